@@ -1,0 +1,54 @@
+"""Learn neural networks from scratch, on blackjack, Texas Hold'em and Dou Dizhu.
+
+Start with `network`, then pick a game:
+
+    from nndl_cards import network, doudizhu
+    training_data, test_data = doudizhu.bidding_data()
+    net = network.Network([17, 20, 4])
+    net.SGD(training_data, 40, 20, 1, test_data=test_data)
+"""
+
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from nndl_cards.core.errors import IllegalAction, InputError
+from nndl_cards.core.estimates import Estimate
+from nndl_cards.core.examples import Examples
+
+if TYPE_CHECKING:  # so that editors can complete these names
+    from nndl_cards import (
+        blackjack,
+        classroom,
+        datasets,
+        doudizhu,
+        holdem,
+        mnist_loader,
+        network,
+        network2,
+        workbench,
+    )
+
+__version__ = "0.1.0"
+__all__ = [
+    "Estimate",
+    "Examples",
+    "IllegalAction",
+    "InputError",
+    "blackjack",
+    "classroom",
+    "datasets",
+    "doudizhu",
+    "holdem",
+    "mnist_loader",
+    "network",
+    "network2",
+    "workbench",
+]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Import a module when it is first used, so that one game does not load the others."""
+    if name in __all__:
+        return import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

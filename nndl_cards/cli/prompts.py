@@ -1,0 +1,41 @@
+"""Ask a person at a terminal, in the same way in every game's `play`.
+
+Everything shown is plain ASCII without colour, so that any console can show it.
+"""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from nndl_cards.core.errors import InputError
+
+Answer = TypeVar("Answer")
+
+HELP = "At any prompt: 'moves' lists what is legal, 'hint' asks the network, 'quit' leaves."
+
+
+class Leave(BaseException):
+    """The person has left. This is no Exception, so no engine takes it for a bot's mistake."""
+
+
+def ask(
+    prompt: str, parse: Callable[[str], Answer], moves: Callable[[], str], hint: Callable[[], str]
+) -> Answer:
+    """Ask until `parse` takes the reply. It raises InputError for a reply that will not do."""
+    while True:
+        try:
+            reply = input(f"{prompt} > ").strip()
+        except (EOFError, KeyboardInterrupt):
+            print()
+            raise Leave from None
+        word = reply.lower()
+        if word in ("quit", "exit"):  # not "q", which is a queen
+            raise Leave
+        if word in ("", "?", "help", "moves"):
+            print(moves() if word == "moves" else f"{moves()}\n{HELP}")
+        elif word == "hint":
+            print(hint())
+        else:
+            try:
+                return parse(reply)
+            except InputError as error:
+                print(error)

@@ -1,0 +1,182 @@
+"""Check what a network is given, once and at the door, so that the algorithm can stand alone."""
+
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from nndl_cards.core.errors import InputError, brief, check_number, check_whole
+from nndl_cards.core.examples import Examples, numbers, stack, vector
+
+Data = Iterable[Any]  # Examples, or any collection of (x, y) pairs
+
+MAX_WEIGHTS = 100_000_000
+LARGE_INPUT = 32  # times a starting weight of about 1, this is far out on the sigmoid's flat ends
+
+
+def check_sizes(sizes: Any) -> list[int]:
+    """The number of neurons in each layer, as a new list."""
+    listed = list(sizes) if isinstance(sizes, Iterable) and not isinstance(sizes, str) else []
+    if len(listed) < 2:
+        raise InputError(
+            f"sizes must list at least two layers, as in Network([17, 20, 4]), not {brief(sizes)}."
+        )
+    checked = [check_whole(f"sizes[{layer}]", size) for layer, size in enumerate(listed)]
+    if sum(n_in * n_out for n_in, n_out in zip(checked, checked[1:])) > MAX_WEIGHTS:
+        raise InputError(f"{brief(checked)} has over {MAX_WEIGHTS:,} weights. Use smaller layers.")
+    return checked
+
+
+def check_settings(epochs: Any, mini_batch_size: Any, eta: Any) -> None:
+    """Check the three numbers that every SGD takes, which are easy to swap."""
+    try:
+        check_whole("epochs", epochs, least=0)
+        check_whole("mini_batch_size", mini_batch_size)
+        check_number("eta", eta)
+    except InputError as error:
+        order = "SGD(training_data, epochs, mini_batch_size, eta)"
+        raise InputError(f"{error} The order is {order}.") from None
+
+
+def check_data(data: Data, sizes: Sequence[int], name: str) -> Examples:
+    """`data` as Examples that fit a network of these `sizes`. Labels keep their form."""
+    examples = data if isinstance(data, Examples) else _from_pairs(data, sizes, name)
+    if not len(examples):
+        raise InputError(f"{name} is empty. Give it at least one example.")
+    _check_input_count(examples.inputs.shape[1], examples.labels[0].size, sizes, f"{name}[0]")
+    for what, array in ("input", examples.inputs), ("label", examples.labels):
+        if not np.isfinite([array.min(), array.max()]).all():
+            row = _first_row(~np.isfinite(array))
+            raise InputError(
+                f"{name}[{row}] has NaN or infinity in its {what}. Fill it in, or drop the row."
+            )
+    _check_labels(examples.labels, sizes, name)
+    return examples
+
+
+def warn_if_unscaled(data: Examples) -> None:
+    """Warn the caller of SGD about inputs, such as raw pixels, that would stall learning."""
+    largest = max(float(data.inputs.max()), -float(data.inputs.min()))
+    if largest > LARGE_INPUT:
+        warnings.warn(
+            f"training_data has inputs as large as {largest:g}, which saturate sigmoid neurons. "
+            f"Try scaling them to about 0 to 1, by dividing by {largest:g}.",
+            stacklevel=3,
+        )
+
+
+def as_columns(a: Any, sizes: Sequence[int]) -> np.ndarray:
+    """One input as a column, or several as a matrix with a column for each."""
+    array = numbers(a)
+    if array is None or array.ndim != 2 or len(array) != sizes[0]:
+        if array is not None and array.ndim == 2 and array.shape[1] == sizes[0] and len(array) > 1:
+            raise InputError(
+                f"The input has shape {array.shape}, but the network takes a column of "
+                f"{sizes[0]} numbers for each example. Transpose it with .T."
+            )
+        array = vector(a, "The input")[:, None]
+        _check_input_count(len(array), 0, sizes, "The example")
+    if not np.isfinite(array).all():
+        raise InputError("The input has NaN or infinity in it. Fill in the missing numbers.")
+    return array
+
+
+def as_pair(x: Any, y: Any, sizes: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+    """An input and its target as columns. Matrices with a column for each example pass too."""
+    matrices = isinstance(x, np.ndarray) and isinstance(y, np.ndarray) and x.ndim == 2
+    if matrices and len(x) == sizes[0] and y.shape == (sizes[-1], x.shape[1]):
+        return x, y
+    example = check_data([(x, y)], sizes, "[(x, y)]")
+    return example[0][0], targets(example.labels, sizes[-1]).T
+
+
+def targets(labels: np.ndarray, outputs: int) -> np.ndarray:
+    """What the output layer should give, a row for each label. A class becomes one-hot.
+
+    >>> targets(np.array([2, 0]), 3).tolist()
+    [[0.0, 0.0, 1.0], [1.0, 0.0, 0.0]]
+    """
+    if labels.ndim == 2 or outputs == 1:
+        return labels.reshape(len(labels), outputs).astype(float, copy=False)
+    return (labels[:, None] == np.arange(outputs)).astype(float)
+
+
+def _from_pairs(data: Data, sizes: Sequence[int], name: str) -> Examples:
+    if isinstance(data, str | bytes | Mapping) or not isinstance(data, Iterable):
+        raise InputError(f"{name} must be a list of (x, y) pairs or Examples, not {brief(data)}.")
+    pairs = list(data)
+    if not pairs and iter(data) is data:
+        raise InputError(
+            f"{name} is empty: a zip or generator can be read only once, and this one is used "
+            f"up. Make it again, and keep it as a list: {name} = list(...)."
+        )
+    for row, pair in enumerate(pairs):
+        if isinstance(pair, Examples):
+            raise InputError(f"{name}[{row}] is a whole data set. Pass one data set at a time.")
+        if isinstance(pair, str | Mapping) or _length(pair) != 2:
+            raise InputError(
+                f"{name}[{row}] is {brief(pair)}, not an (x, y) pair. If your inputs and labels "
+                "are apart, pass Examples(inputs, labels)."
+            )
+    inputs, labels = [x for x, _ in pairs], [y for _, y in pairs]
+    if pairs:
+        first = vector(inputs[0], f"The input of {name}[0]")
+        _check_input_count(len(first), _length(labels[0]), sizes, f"{name}[0]")
+    if numbers(labels) is None:  # perhaps classes and one-hot columns, mixed
+        labels = [_as_target(y, sizes, name, row) for row, y in enumerate(labels)]
+    return Examples(
+        stack(inputs, f"The input of {name}[{{}}]"), stack(labels, f"The label of {name}[{{}}]")
+    )
+
+
+def _length(value: Any) -> int:
+    try:
+        return len(value)
+    except TypeError:
+        return 0
+
+
+def _as_target(y: Any, sizes: Sequence[int], name: str, row: int) -> np.ndarray:
+    label = vector(y, f"The label of {name}[{row}]")
+    labels = label if len(label) == 1 else label[None]
+    _check_labels(labels, sizes, name, start=row)
+    return targets(labels, sizes[-1])[0]
+
+
+def _check_input_count(count: int, label_size: int, sizes: Sequence[int], place: str) -> None:
+    if count == sizes[0]:
+        return
+    cure = f"Did you mean Network({[count, *sizes[1:]]})?"
+    if label_size == sizes[0] > 1 and count in (1, sizes[-1]):
+        cure = "Are x and y swapped? The input comes first, then the label."
+    raise InputError(
+        f"{place} has {count} inputs, but the network's first layer has {sizes[0]}.\n{cure}"
+    )
+
+
+def _check_labels(labels: np.ndarray, sizes: Sequence[int], name: str, start: int = 0) -> None:
+    outputs = sizes[-1]
+    if labels.ndim == 2 and labels.shape[1] != outputs:
+        raise InputError(
+            f"{name}[{start}] has a label of {labels.shape[1]} numbers, but the network's last "
+            f"layer has {outputs}.\nDid you mean Network({[*sizes[:-1], labels.shape[1]]})?"
+        )
+    if labels.ndim == 2 or outputs == 1:
+        bad = ~((labels >= 0) & (labels <= 1))
+        cause = f"the last layer has {outputs} sigmoid output(s), each from 0 to 1"
+        cure = "Scale the labels to that range, or give each class an output of its own."
+    else:
+        labels = labels.astype(float)
+        bad = (labels < 0) | (labels >= outputs) | (labels != np.floor(labels))
+        cause = f"the network's {outputs} outputs stand for the classes 0 to {outputs - 1}"
+        cure = "Number the classes from 0, in whole numbers."
+        if outputs <= labels.max() < MAX_WEIGHTS:
+            cure += f"\nDid you mean Network({[*sizes[:-1], int(labels.max()) + 1]})?"
+    if bad.any():
+        row, label = start + _first_row(bad), float(labels[bad][0])
+        raise InputError(f"{name}[{row}] has the label {label:g}, but {cause}. {cure}")
+
+
+def _first_row(bad: np.ndarray) -> int:
+    return int(bad.reshape(len(bad), -1).any(axis=1).argmax())

@@ -1,0 +1,108 @@
+"""Read files within a size limit, and write them whole or not at all."""
+
+import gzip
+import io
+import json
+import os
+import secrets
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from nndl_cards.core.errors import InputError, brief
+
+FilePath = str | os.PathLike[str]
+
+MAX_BYTES = 256_000_000  # after unzipping
+GZIP_MARK = b"\x1f\x8b"
+
+
+def as_path(path: FilePath) -> Path:
+    """`path` as a Path, with `~` standing for the home folder."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"Expected the name of a file, not {brief(path)}.")
+    return Path(os.path.expanduser(path))
+
+
+def read_bytes(path: FilePath, limit: int = MAX_BYTES) -> bytes:
+    """The contents of a file, unzipped if it is gzipped."""
+    try:
+        with as_path(path).open("rb") as file:
+            source = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == GZIP_MARK else file
+            data = source.read(limit + 1)
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise InputError(f"{path} is cut off or damaged. Get a fresh copy of it.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    if len(data) > limit:
+        raise InputError(f"{path} is over the limit of {limit / 1e6:g} MB. Use a smaller file.")
+    return data
+
+
+def read_text(path: FilePath, limit: int = MAX_BYTES) -> str:
+    """The text of a UTF-8 file, with or without a byte-order mark."""
+    try:
+        return read_bytes(path, limit).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{path}, line {line}: this is not UTF-8 text. Check that it is the right file, and "
+            'save it as UTF-8 (in a spreadsheet, "CSV UTF-8").'
+        ) from None
+
+
+def read_json(path: FilePath, limit: int = MAX_BYTES) -> Any:
+    """The value in a JSON file."""
+    text = read_text(path, limit)
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        cause = "nested too deeply" if isinstance(error, RecursionError) else error
+        raise InputError(
+            f"{path} is cut off, or is not JSON ({cause}). Check the path, or save the file again."
+        ) from None
+
+
+def check_writable(path: FilePath) -> Path:
+    """Refuse a place that cannot take a file. Call it before a long run, not after."""
+    target = as_path(path)
+    if target.is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder. Add a file name.")
+    if not target.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {target.parent}. Make it first.")
+    if not os.access(target.parent, os.W_OK):
+        raise InputError(f"Cannot write {path}: its folder is read-only. Choose another.")
+    return target
+
+
+@contextmanager
+def write_binary(path: FilePath) -> Iterator[IO[bytes]]:
+    """Open a file that takes the place of `path` only once it is complete."""
+    target = check_writable(path).resolve()
+    draft = target.with_name(f".{secrets.token_hex(6)}.part")
+    try:
+        with draft.open("xb") as file:
+            yield file
+        if target.exists():
+            draft.chmod(target.stat().st_mode)
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {path}: {error.strerror or error}. Check that the disk has room and "
+            "that no other program has the file open."
+        ) from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def write_text(path: FilePath) -> Iterator[IO[str]]:
+    """Like `write_binary`, for UTF-8 text. A name that ends in .gz is gzipped."""
+    with write_binary(path) as file:
+        zipped = as_path(path).suffix.lower() == ".gz"
+        # No name or time goes into the gzip header, so the same text gives the same bytes.
+        sink: Any = gzip.GzipFile("", "wb", fileobj=file, mtime=0) if zipped else file
+        with io.TextIOWrapper(sink, encoding="utf-8", newline="") as text:
+            yield text

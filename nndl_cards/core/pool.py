@@ -1,0 +1,33 @@
+"""The pool of processes behind `workers=`."""
+
+import multiprocessing
+import os
+import signal
+from concurrent.futures import Future, ProcessPoolExecutor
+from typing import Any
+
+THREAD_SETTINGS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+
+
+class Pool(ProcessPoolExecutor):
+    """Workers that take one core each, and leave Ctrl-C to the process that started them."""
+
+    def __init__(self, workers: int) -> None:
+        context = multiprocessing.get_context("spawn")
+        super().__init__(workers, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+
+    def submit(self, work: Any, /, *args: Any, **kwargs: Any) -> Future[Any]:
+        # A worker starts here, and its numpy reads these as it loads. Without them each worker
+        # would run a thread on every core, and together they would be slower than one.
+        unset = [name for name in THREAD_SETTINGS if name not in os.environ]
+        os.environ.update(dict.fromkeys(unset, "1"))
+        try:
+            return super().submit(work, *args, **kwargs)
+        finally:
+            for name in unset:
+                del os.environ[name]

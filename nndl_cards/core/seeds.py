@@ -1,0 +1,27 @@
+"""One seed for a run, and from it a separate stream of random numbers for each purpose."""
+
+import hashlib
+import random
+import secrets
+
+from nndl_cards.core.errors import check_whole
+
+
+def settle(seed: int | None) -> int:
+    """The seed that a run will use: the caller's, or else a fresh one."""
+    return secrets.randbits(63) if seed is None else check_whole("seed", seed, least=0)
+
+
+def derive(seed: int, *purpose: object) -> int:
+    """A seed for one purpose. It is a hash, so it gives away neither `seed` nor its siblings.
+
+    >>> derive(1, "cards") == derive(1, "cards") != derive(1, "player", 0)
+    True
+    """
+    digest = hashlib.sha256("/".join(map(str, (seed, *purpose))).encode()).digest()
+    return int.from_bytes(digest[:8], "big")
+
+
+def stream(seed: int, *purpose: object) -> random.Random:
+    """Random numbers for one purpose, such as the cards or one player's `view.rng`."""
+    return random.Random(derive(seed, *purpose))

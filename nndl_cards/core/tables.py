@@ -1,0 +1,54 @@
+"""Tables: CSV as people really save it, and columns for a terminal."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+
+from nndl_cards.core.errors import InputError
+from nndl_cards.core.files import FilePath, read_text, write_text
+
+SEPARATORS = ",;\t|"
+
+
+def read_rows(path: FilePath) -> Iterator[tuple[int, list[str]]]:
+    """Yield the line number and trimmed cells of each row of a CSV file that is not blank."""
+    text = read_text(path)
+    opening = text[:10_000].splitlines()
+    separator = max(SEPARATORS, key=lambda mark: sum(mark in line for line in opening))
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if any(cells):
+                yield reader.line_num, cells
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, line {reader.line_num}: this is not CSV ({error}). Check its quotes."
+        ) from None
+
+
+def write_rows(path: FilePath, rows: Iterable[Iterable[object]]) -> None:
+    """Write a CSV file, whose first row is usually its header."""
+    with write_text(path) as file:
+        csv.writer(file).writerows(map(as_cell, row) for row in rows)
+
+
+def as_cell(value: object) -> object:
+    """Put a quote before text that a spreadsheet would otherwise run as a formula."""
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return "'" + value
+    return value
+
+
+def format_table(rows: Iterable[Sequence[object]]) -> str:
+    """Line rows up in columns: the first to the left, and the others to the right.
+
+    >>> print(format_table([("bot", "wins"), ("random", 7)]))
+    bot     wins
+    random     7
+    """
+    texts = [[str(cell) for cell in row] for row in rows]
+    first, *others = (max(map(len, column)) for column in zip(*texts))
+    lines = ([row[0].ljust(first), *map(str.rjust, row[1:], others)] for row in texts)
+    return "\n".join("  ".join(line).rstrip() for line in lines)
