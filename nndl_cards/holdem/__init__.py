@@ -1,0 +1,54 @@
+"""No-limit Texas Hold'em: rank hands, write bots, and let them compete. See docs/holdem.md.
+
+from nndl_cards import holdem
+
+def my_bot(view):
+    return view.bet_pot() if view.hand[0][0] == view.hand[1][0] else view.check_or_fold()
+
+holdem.match(my_bot, holdem.RandomBot(), 1000)
+"""
+
+from nndl_cards.holdem.bots import CallBot, FoldBot, RaiseBot, RandomBot, RuleBot
+from nndl_cards.holdem.cards import DECK, RANKS, SUITS, parse_cards
+from nndl_cards.holdem.duplicate import Match, match
+from nndl_cards.holdem.game import Deal
+from nndl_cards.holdem.lineup import load_bot
+from nndl_cards.holdem.proxy import ProcessBot
+from nndl_cards.holdem.rules import CATEGORIES, HandRank, Pot, rank_hand, share_pots, side_pots
+from nndl_cards.holdem.standings import Standings
+from nndl_cards.holdem.table import Game
+from nndl_cards.holdem.tournaments import Tournament, tournament
+from nndl_cards.holdem.views import Bet, Call, Check, Fold, Result, View
+
+__all__ = [
+    "CATEGORIES",
+    "DECK",
+    "RANKS",
+    "SUITS",
+    "Bet",
+    "Call",
+    "CallBot",
+    "Check",
+    "Deal",
+    "Fold",
+    "FoldBot",
+    "Game",
+    "HandRank",
+    "Match",
+    "Pot",
+    "ProcessBot",
+    "RaiseBot",
+    "RandomBot",
+    "Result",
+    "RuleBot",
+    "Standings",
+    "Tournament",
+    "View",
+    "load_bot",
+    "match",
+    "parse_cards",
+    "rank_hand",
+    "share_pots",
+    "side_pots",
+    "tournament",
+]

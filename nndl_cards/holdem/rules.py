@@ -1,0 +1,126 @@
+"""What a hand is worth, and who gets the chips."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from nndl_cards.core.errors import InputError
+from nndl_cards.holdem.cards import NUMBER, RANK, SUITS, Cards, CardsLike, parse_cards
+
+CATEGORIES = (
+    "high card",
+    "pair",
+    "two pair",
+    "three of a kind",
+    "straight",
+    "flush",
+    "full house",
+    "four of a kind",
+    "straight flush",
+)
+STRAIGHTS = ["AKQJT98765432A"[top : top + 5] for top in range(10)]  # an ace is high or low
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class HandRank:
+    """A hand's `category` and its best five `cards`. The better hand is the greater.
+
+    Hands compare by `strength`: the category's place, and then the ranks of the five cards from
+    the most important to the least. Suits never break a tie.
+    """
+
+    strength: tuple[int, ...]
+    category: str = field(compare=False)
+    cards: Cards = field(compare=False)
+
+    def __repr__(self) -> str:
+        return f"<{self.category}: {' '.join(self.cards)}>"
+
+
+def rank_hand(cards: CardsLike) -> HandRank:
+    """The best hand of five among five to seven cards.
+
+    >>> rank_hand("As Kd 7h 7c 2s")
+    <pair: 7h 7c As Kd 2s>
+    >>> rank_hand("As 2d 3c 4h 5s 9d Jc") > rank_hand("Kh Kd 3c 4h 5s 9d Jc")
+    True
+    """
+    cards = parse_cards(cards)
+    if not 5 <= len(cards) <= 7:
+        raise InputError(
+            f"A hand has five to seven cards, but '{' '.join(cards)}' has {len(cards)}. "
+            "Give a player's two cards and a board of three to five."
+        )
+    category, five = _best_five(sorted(cards, key=NUMBER.__getitem__, reverse=True))
+    return HandRank((CATEGORIES.index(category), *map(RANK.__getitem__, five)), category, (*five,))
+
+
+def _best_five(cards: list[str]) -> tuple[str, list[str]]:
+    """`cards` come highest first. Seven are too few for a flush or straight and a full house."""
+    count = "".join(cards).count  # how many cards have a given rank or suit
+    for suit in SUITS:
+        if count(suit) >= 5:
+            flush = [card for card in cards if card[1] == suit]
+            straight = _straight(flush)
+            return ("straight flush", straight) if straight else ("flush", flush[:5])
+    if straight := _straight(cards):
+        return "straight", straight
+    groups = sorted(cards, key=lambda card: -count(card[0]))  # fours, threes, pairs, the rest
+    largest = count(groups[0][0])
+    another_pair = count(groups[largest][0]) >= 2
+    if largest == 3:
+        return "full house" if another_pair else "three of a kind", groups[:5]
+    if largest == 4 or another_pair:
+        kicker = max(groups[4:], key=NUMBER.__getitem__)
+        return "four of a kind" if largest == 4 else "two pair", [*groups[:4], kicker]
+    return "pair" if largest == 2 else "high card", groups[:5]
+
+
+def _straight(cards: list[str]) -> list[str]:
+    """The highest five cards in a row, or no cards."""
+    by_rank = {card[0]: card for card in cards}
+    ranks = "".join(by_rank) + cards[0][0]  # the top card comes round again, in case it is an ace
+    for straight in STRAIGHTS:
+        if straight in ranks:
+            return [by_rank[rank] for rank in straight]
+    return []
+
+
+class Pot(NamedTuple):
+    chips: int
+    seats: tuple[int, ...]  # those who can win it
+
+
+def side_pots(paid: Sequence[int], live: Collection[int]) -> list[Pot]:
+    """Cut what each seat `paid` into the main pot and the side pots, for the `live` seats.
+
+    A player can win from each other player only as much as they paid themselves. A bet that
+    nobody called makes a pot with one seat, and so goes back.
+
+    >>> side_pots([20, 50, 80, 5], live=[0, 1, 2])
+    [Pot(chips=65, seats=(0, 1, 2)), Pot(chips=60, seats=(1, 2)), Pot(chips=30, seats=(2,))]
+    """
+    levels = sorted({paid[seat] for seat in live})
+    pots, taken = [], 0
+    for level in levels:
+        reach = sum(paid) if level == levels[-1] else sum(min(chips, level) for chips in paid)
+        pots.append(Pot(reach - taken, tuple(seat for seat in live if paid[seat] >= level)))
+        taken = reach
+    return pots
+
+
+def share_pots(pots: Sequence[Pot], ranks: Mapping[int, Any]) -> dict[int, int]:
+    """The chips that each seat takes. Equal `ranks` split a pot, and odd chips go one each to
+    the first of its seats, so list those from the left of the button.
+
+    >>> share_pots([Pot(14, (2, 0, 1))], {0: "tie", 1: "tie", 2: "tie"})
+    {0: 5, 1: 4, 2: 5}
+    """
+    taken = dict.fromkeys(ranks, 0)
+    for chips, seats in pots:
+        best = max(ranks[seat] for seat in seats)
+        winners = [seat for seat in seats if ranks[seat] == best]
+        share, odd_chips = divmod(chips, len(winners))
+        for place, seat in enumerate(winners):
+            taken[seat] += share + (place < odd_chips)
+    return taken
