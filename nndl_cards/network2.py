@@ -153,7 +153,7 @@ class Network(network.Network):
                 "Pass it as evaluation_data=."
             )
         checks.warn_if_unscaled(training_data)
-        _warn_if_overshrunk(eta, lmbda, len(training_data))
+        _warn_of_surprises(self, 1 - eta * lmbda / len(training_data))
         self.job = self.job | training_data.job
         self._velocities = []
 
@@ -281,11 +281,16 @@ def _check_keywords(lmbda: Any, momentum: Any, patience: Any, halvings: Any, sch
         )
 
 
-def _warn_if_overshrunk(eta: float, lmbda: float, n: int) -> None:
-    """Only a warning, since the book does this on purpose, to show a poor choice of settings."""
-    if eta * lmbda >= n:
+def _warn_of_surprises(net: Network, shrink: float) -> None:
+    if all_take_batches(net.backprop) and not all_take_batches(net.cost_derivative):
         warnings.warn(
-            f"L2 multiplies each weight by 1 - eta * lmbda / n = {1 - eta * lmbda / n:g} at every "
-            "step, which should be just under 1. Try a smaller lmbda or eta.",
+            "Chapter 3's network does not use cost_derivative. Write a class with fn(a, y) and "
+            "delta(z, a, y), and pass it as cost=.",
+            stacklevel=3,
+        )
+    if shrink <= 0:  # no error, since the book does this on purpose to show a poor choice
+        warnings.warn(
+            f"L2 multiplies each weight by 1 - eta * lmbda / n = {shrink:g} at every step, "
+            "which should be just under 1. Try a smaller lmbda or eta.",
             stacklevel=3,
         )
