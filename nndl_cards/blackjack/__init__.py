@@ -7,8 +7,12 @@ Read cards.py, rules.py and game.py first: they are the whole game.
 
 from nndl_cards.blackjack.bots import coin_flip, copy_dealer, never_bust
 from nndl_cards.blackjack.cards import make_decks, parse_cards
+from nndl_cards.blackjack.fast import simulate_fast
 from nndl_cards.blackjack.game import Deal, View, play_round
 from nndl_cards.blackjack.rules import ACTIONS, SIMPLE, Rules, ace_values, is_soft, total_up
+from nndl_cards.blackjack.simulator import simulate
+from nndl_cards.blackjack.solver import expected_return, solve
+from nndl_cards.blackjack.strategy import make_view
 
 __all__ = [
     "ACTIONS",
@@ -19,10 +23,15 @@ __all__ = [
     "ace_values",
     "coin_flip",
     "copy_dealer",
+    "expected_return",
     "is_soft",
     "make_decks",
+    "make_view",
     "never_bust",
     "parse_cards",
     "play_round",
+    "simulate",
+    "simulate_fast",
+    "solve",
     "total_up",
 ]

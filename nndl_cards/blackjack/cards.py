@@ -55,8 +55,9 @@ class Shoe:
 
     def draw(self) -> Card:
         """Take any card at random. That deals just as shuffling first does, and costs less."""
-        if not self.cards:  # go on with the discards, or with a new deck if there are none
-            self.cards, self.discards, self.ran_out = self.discards or make_decks(1), [], True
+        if not self.cards:  # go on with the discards, or with new decks if there are none
+            self.cards = self.discards or make_decks(self.decks or 1)
+            self.discards, self.ran_out = [], True
         place = int(self.rng.random() * len(self.cards))
         if self.decks is None:
             return self.cards[place]

@@ -65,10 +65,10 @@ class Deal:
         check_rules(rules)
         self.rules, self._rngs = rules, rngs or player_rngs(players, seed=None)
         self._draw = cards.draw if isinstance(cards, Shoe) else Stack(cards).draw
-        self.hands = [Hand(player, (self._draw(),)) for player in range(players)]
+        firsts = [self._draw() for _ in range(players)]
         self.up_card = self._draw()
-        for hand in self.hands:
-            hand.cards += (self._draw(),)
+        self.openings = [(first, self._draw()) for first in firsts]
+        self.hands = list(map(Hand, range(players), self.openings))
         self.dealer: Cards = (self.up_card, self._draw())
         self.returns = [0.0] * players
         self.turn, self.over = 0, False

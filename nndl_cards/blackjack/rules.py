@@ -8,6 +8,7 @@ from nndl_cards.blackjack.cards import MAX_DECKS, Card, Cards, parse_cards
 from nndl_cards.core.errors import InputError, brief, check_choice, check_number, check_whole
 
 ACTIONS = ("hit", "stand", "double", "split", "surrender")
+LETTERS = dict(zip(ACTIONS, "HSDPU"))  # as on a printed chart
 MAX_PLAYERS = 7
 
 

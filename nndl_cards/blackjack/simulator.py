@@ -1,0 +1,119 @@
+"""Play many rounds with any policy, one round at a time."""
+
+import contextlib
+import inspect
+import pickle
+import warnings
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from functools import partial
+
+import numpy as np
+
+from nndl_cards.blackjack.cards import Shoe
+from nndl_cards.blackjack.game import Deal, Policy, check_policy, player_rngs
+from nndl_cards.blackjack.record import NUMBERS, Record
+from nndl_cards.blackjack.results import Results, Rounds
+from nndl_cards.blackjack.rules import DEFAULT, LETTERS, Rules
+from nndl_cards.blackjack.runs import Run, check_run, in_chunks
+from nndl_cards.core import seeds
+from nndl_cards.core.errors import check_whole
+
+HANDS_A_CHUNK = 20_000
+
+
+def simulate(
+    policy: Policy,
+    rounds: int | None = None,
+    rules: Rules = DEFAULT,
+    seed: int | None = None,
+    *,
+    shoes: int | None = None,
+    players: int = 1,
+    record: bool = False,
+    workers: int = 1,
+    executor: Executor | None = None,
+) -> Results:
+    """Seat `policy` in each of `players` seats, for a number of `rounds` or else of `shoes`.
+
+    With `record=True`, the result's `.record` has every hand.
+
+    >>> simulate(lambda view: "stand", 1000, seed=1).rounds
+    1000
+    """
+    check_policy(policy)
+    run = check_run(rounds, shoes, players, rules)
+    if (check_whole("workers", workers) > 1 or executor) and has_memory(policy, run):
+        warnings.warn(
+            "This policy changes as it plays, and workers could not share its memory. It is "
+            "played in this process alone, so that the result depends only on the seed.",
+            stacklevel=2,
+        )
+        workers, executor = 1, None
+    play = partial(play_chunk, policy, record)
+    return in_chunks(play, run, HANDS_A_CHUNK, seed, workers, executor)
+
+
+def deals(policy: Policy, run: Run, seed: int) -> Iterator[Deal]:
+    """Play a run, and yield each round when it is over."""
+    rules, players = run.rules, run.players
+    shoe = Shoe(rules.decks, rules.cut_card, seeds.stream(seed, "cards"))
+    rngs = player_rngs(players, seed)
+    played = 0
+    while played < run.length:
+        deal = Deal(shoe, players, rules, rngs)
+        while not deal.over:
+            deal.act(policy(deal.view()))
+        yield deal
+        shuffled = shoe.end_round()
+        if shuffled or not run.in_shoes:
+            played += 1
+
+
+def play_chunk(policy: Policy, record: bool, job: tuple[Run, int]) -> Results:
+    up_cards, cards, returns, actions = [], [], [], []
+    players = job[0].players
+    for deal in deals(policy, *job):
+        up_cards.append(NUMBERS[deal.up_card])
+        cards += deal.openings
+        returns += deal.returns
+        if record:
+            actions += [letters(deal, player) for player in range(players)]
+    numbers = np.array([NUMBERS[card] for two in cards for card in two], dtype=np.int8)
+    rounds = Rounds(
+        np.array(up_cards, dtype=np.int8),
+        numbers.reshape(-1, players, 2),
+        np.array(returns).reshape(-1, players),
+    )
+    results = Results(rounds)
+    if record:
+        number, player = np.divmod(np.arange(len(returns), dtype=np.int64), players)
+        results.record = Record(
+            number,
+            player,
+            rounds.up_card.repeat(players).astype(np.int64),
+            numbers.reshape(-1, 2).astype(np.int64),
+            np.array(actions),
+            rounds.returns.ravel(),
+        )
+    return results
+
+
+def letters(deal: Deal, player: int) -> str:
+    """A player's actions in the order that they were taken, such as "PHSD"."""
+    hands = (hand for hand in deal.hands if hand.player == player)
+    return "".join(LETTERS[action] for hand in hands for action in hand.actions)
+
+
+def has_memory(policy: Policy, run: Run) -> bool:
+    """Whether a copy of the policy is changed by a short trial."""
+    if inspect.isfunction(policy):
+        return False
+    # One that cannot be copied is left for the executor to accept or refuse.
+    with contextlib.suppress(pickle.PicklingError, AttributeError, TypeError):
+        copy = pickle.loads(pickle.dumps(policy))
+        before = pickle.dumps(copy)
+        for _ in deals(copy, run._replace(length=200, in_shoes=False), seed=0):
+            pass
+        return pickle.dumps(copy) != before
+    return False
