@@ -30,8 +30,6 @@ __all__ = [
     "vectorized_result",
 ]
 
-Monitors = tuple[list[float], list[int], list[float], list[int]]
-
 
 class QuadraticCost:
     """Half the squared distance from the output `a` to the target `y`, as in `network`."""
@@ -130,7 +128,7 @@ class Network(network.Network):
         halvings: int = 0,
         schedule: Callable[[int], float] | None = None,
         verbose: bool = True,
-    ) -> Monitors:
+    ) -> tuple[list[float], list[int], list[float], list[int]]:
         """Learn as `network` does, with L2 regularisation of strength `lmbda`.
 
         Returns a list for each monitor, in the order above, with a figure for each epoch.
@@ -157,33 +155,32 @@ class Network(network.Network):
         self.job = self.job | training_data.job
         self._velocities = []
 
-        results: Monitors = ([], [], [], [])
-        monitors = (
+        monitors: list[Any] = [
             ("training", training_data, monitor_training_cost, monitor_training_accuracy),
             ("evaluation", evaluation_data, monitor_evaluation_cost, score_evaluation),
-        )
+        ]
         order = np.arange(len(training_data), dtype=np.int64)
-        best, stalled = -1, 0
+        first, best, stalled = len(self.history), -1, 0
         for epoch in range(epochs):
             rate = eta * (check_number(f"schedule({epoch})", schedule(epoch)) if schedule else 1)
             batches.shuffle(order, self.rng)
             self._train_epoch(training_data, order, mini_batch_size, rate, lmbda, momentum)
-            figures = {"epoch": len(self.history), "eta": float(rate)}
-            lines = [f"Epoch {epoch} training complete", *self._monitor(monitors, lmbda, figures)]
-            self.history.append(figures)
-            for result, key in zip(results, _RETURNED):
-                if key in figures:
-                    result.append(figures[key])  # type: ignore[arg-type]
+            figures, lines = self._measure(monitors, lmbda)
+            self.history.append({"epoch": first + epoch, "eta": float(rate), **figures})
             if verbose:
-                print(*lines, "", sep="\n", flush=True)
+                print(f"Epoch {epoch} training complete", *lines, "", sep="\n", flush=True)
             if early_stopping_n:
-                stalled = 0 if results[1][-1] > best else stalled + 1
-                best = max(best, results[1][-1])
+                stalled = 0 if figures["correct"] > best else stalled + 1
+                best = max(best, figures["correct"])
                 if stalled == early_stopping_n:
                     if not halvings:
                         break
                     eta, halvings, stalled = eta / 2, halvings - 1, 0
-        return results
+
+        def each(key: str) -> list[Any]:
+            return [figures[key] for figures in self.history[first:] if key in figures]
+
+        return each("cost"), each("correct"), each("training_cost"), each("training_correct")
 
     def _train_epoch(
         self, data: Examples, order: np.ndarray, size: int, eta: float, lmbda: float, mu: float
@@ -192,9 +189,9 @@ class Network(network.Network):
         for batch in batches.cut(data, order, size, self.sizes[-1]):
             self.update_mini_batch(batch, eta, lmbda, len(data), **extra)
 
-    def _monitor(self, monitors: Any, lmbda: float, figures: dict[str, Any]) -> list[str]:
-        """Add what the monitors measure to `figures`, and return it as the book prints it."""
-        lines = []
+    def _measure(self, monitors: list[Any], lmbda: float) -> tuple[dict[str, Any], list[str]]:
+        """What the monitors find: as figures for `history`, and as the book prints it."""
+        figures, lines = {}, []
         for name, data, wants_cost, wants_accuracy in monitors:
             prefix = "training_" if name == "training" else ""
             if wants_cost:
@@ -206,10 +203,10 @@ class Network(network.Network):
                 score = {"correct": correct, "total": total, "accuracy": correct / total}
                 figures |= {prefix + key: value for key, value in score.items()}
                 lines.append(f"Accuracy on {name} data: {correct} / {total}")
-        return lines
+        return figures, lines
 
     def accuracy(self, data: Data, convert: bool = False) -> int:
-        """How many examples the network gets right. Either form of label works: `convert` or no."""
+        """How many examples the network gets right. Both forms of label work without `convert`."""
         return self.evaluate(checks.check_data(data, self.sizes, "data"))
 
     def total_cost(self, data: Data, lmbda: float, convert: bool = False) -> float:
@@ -245,9 +242,6 @@ def vectorized_result(j: int, size: int = 10) -> np.ndarray:
     target = np.zeros((check_whole("size", size), 1))
     target[check_whole(f"With size={size}, the class j", j, least=0, most=size - 1)] = 1.0
     return target
-
-
-_RETURNED = ("cost", "correct", "training_cost", "training_correct")  # keys of net.history
 
 
 def _cost_named(name: str, filename: FilePath) -> Any:
