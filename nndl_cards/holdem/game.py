@@ -56,7 +56,7 @@ class Deal:
         self._rngs = rngs or [stream(settle(seed), "player", seat) for seat in seats]
 
         self.players = [Player(stack, 0, 0, not stack) for stack in self.starting_stacks]
-        self.order = _after(self.button, [seat for seat in seats if self.players[seat].stack])
+        self.order = after(self.button, [seat for seat in seats if self.players[seat].stack])
         self.live = list(self.order)  # those who have not folded
         self._able = list(self.order)  # those of them who have chips left to bet
         self.history: tuple[Step, ...] = ()
@@ -88,7 +88,7 @@ class Deal:
             chips = self._pay(seat, action.to - self.players[seat].bet)
             self._full_raise = max(self._full_raise, action.to - self._high_bet)
             self._high_bet = action.to
-            self._waiting = [other for other in _after(seat, self._able) if other != seat]
+            self._waiting = [other for other in after(seat, self._able) if other != seat]
         elif isinstance(action, Fold):
             stack, bet, paid, _ = self.players[seat]
             self.players[seat] = Player(stack, bet, paid, True)
@@ -134,7 +134,7 @@ class Deal:
         self._pay(small, self.blinds[0])
         self._pay(big, self.blinds[1])
         self._high_bet = self.blinds[1]  # in full, even if the big blind is all-in for less
-        self._waiting = _after(big, self._able)
+        self._waiting = after(big, self._able)
 
     def _pay(self, seat: int, chips: int) -> int:
         stack, bet, paid, folded = self.players[seat]
@@ -199,6 +199,6 @@ def _hand_out(cards: Cards, seats: int) -> tuple[list[Cards], Cards]:
     return [cards[at : at + 2] for at in range(0, 2 * seats, 2)], cards[2 * seats : 2 * seats + 5]
 
 
-def _after(seat: int, seats: list[int]) -> list[int]:
+def after(seat: int, seats: list[int]) -> list[int]:
     """`seats` in clockwise order, starting on the left of `seat`."""
     return sorted(seats, key=lambda other: (other <= seat, other))

@@ -20,8 +20,12 @@ HOOKS = ("observe", "rebuy")
 PLAIN_ACTIONS: dict[str, Action] = {"fold": Fold(), "check": Check(), "call": Call()}
 
 
+def as_line(message: Message) -> bytes:
+    return json.dumps(message).encode("ascii") + b"\n"
+
+
 def write_message(file: IO[bytes], message: Message) -> None:
-    file.write(json.dumps(message).encode("ascii") + b"\n")
+    file.write(as_line(message))
     file.flush()
 
 

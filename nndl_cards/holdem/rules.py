@@ -116,10 +116,13 @@ def share_pots(pots: Sequence[Pot], ranks: Mapping[int, Any]) -> dict[int, int]:
     >>> share_pots([Pot(14, (2, 0, 1))], {0: "tie", 1: "tie", 2: "tie"})
     {0: 5, 1: 4, 2: 5}
     """
-    taken = dict.fromkeys(ranks, 0)
+    prizes: dict[tuple[int, ...], int] = {}  # pots with the same winners are split as one
     for chips, seats in pots:
         best = max(ranks[seat] for seat in seats)
-        winners = [seat for seat in seats if ranks[seat] == best]
+        winners = tuple(seat for seat in seats if ranks[seat] == best)
+        prizes[winners] = prizes.get(winners, 0) + chips
+    taken = dict.fromkeys(ranks, 0)
+    for winners, chips in prizes.items():
         share, odd_chips = divmod(chips, len(winners))
         for place, seat in enumerate(winners):
             taken[seat] += share + (place < odd_chips)

@@ -8,6 +8,7 @@ from nndl_cards.core.seeds import settle, stream
 from nndl_cards.holdem.checks import MAX_SEATS, check_blinds
 from nndl_cards.holdem.game import Deal, shuffled
 from nndl_cards.holdem.lineup import Bots, line_up
+from nndl_cards.holdem.phh import check_log, record, write_phh
 from nndl_cards.holdem.seats import Seat, play_hand
 from nndl_cards.holdem.standings import Bankrolls, Standing, Standings
 
@@ -57,8 +58,13 @@ class Game:
     def play(self, hands: int, log: FilePath | None = None) -> Standings:
         """Play this many more hands, or until one bot is left. `log` is a PHH file for them."""
         deals = self._deals(check_whole("hands", hands, least=0))
-        for _ in deals:
-            pass
+        if log is None:
+            for _ in deals:
+                pass
+        else:
+            check_log(log, hands)
+            names = self.standings.names
+            write_phh(log, (record(deal, names, self.hands) for deal in deals))
         return self.standings
 
     @property

@@ -20,7 +20,7 @@ from nndl_cards.holdem.proxy import ProcessBot
 from nndl_cards.holdem.seats import BotError, Seat
 from nndl_cards.holdem.standings import fault_lines
 
-ROUNDS = 20
+ROUNDS = 20  # or half as many for one table, where the draw settles only who sits next to whom
 
 Job = tuple[list[str], int, int]  # the names at a table, its deals and its seed
 
@@ -101,8 +101,9 @@ def tournament(
     faults = {name: int(name in reasons) for name in named}
     starters = [name for name in named if name not in reasons]
 
-    draw = partial(_draw, starters, deals, table_size, seed)
-    rounds = {name: [0.0] * min(ROUNDS, deals) for name in starters if len(starters) > 1}
+    count = min(deals, ROUNDS if len(starters) > table_size else ROUNDS // 2)
+    draw = partial(_draw, starters, count, deals, table_size, seed)
+    rounds = {name: [0.0] * count for name in starters if len(starters) > 1}
     hands = dict.fromkeys(named, 0)
     jobs = (job for _, job in draw())
     tables = parallel.run(partial(play_table, named, terms), jobs, workers, executor)
@@ -146,10 +147,11 @@ def _try_to_start(seat: Seat) -> str:
     return seat.reason
 
 
-def _draw(names: list[str], deals: int, table_size: int, seed: int) -> Iterator[tuple[int, Job]]:
+def _draw(
+    names: list[str], rounds: int, deals: int, table_size: int, seed: int
+) -> Iterator[tuple[int, Job]]:
     """Each round's number, with each of its jobs. Its tables differ in size by one at most."""
     tables = min(math.ceil(len(names) / table_size), len(names) // 2)
-    rounds = min(ROUNDS, deals)
     for number in range(rounds):
         drawn = stream(seed, "draw", number).sample(names, len(names))
         share = len(range(number, deals, rounds))
