@@ -8,7 +8,7 @@ import pickle
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import Executor, Future
 from importlib.util import find_spec
 from typing import Any, TypeVar
 
@@ -72,11 +72,6 @@ def _in_order(
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
-    except BrokenExecutor:
-        raise InputError(
-            "A worker process stopped before it finished. In a script, start the run under "
-            '`if __name__ == "__main__":`; otherwise try workers=1 to see the cause.'
-        ) from None
     finally:
         for future in waiting:
             future.cancel()

@@ -3,8 +3,10 @@
 import multiprocessing
 import os
 import signal
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from typing import Any
+
+from nndl_cards.core.errors import InputError
 
 THREAD_SETTINGS = (
     "OMP_NUM_THREADS",
@@ -31,3 +33,11 @@ class Pool(ProcessPoolExecutor):
         finally:
             for name in unset:
                 del os.environ[name]
+
+    def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
+        self.shutdown(cancel_futures=True)
+        if isinstance(error, BrokenExecutor):
+            raise InputError(
+                "A worker process stopped before it finished. In a script, start the run under "
+                '`if __name__ == "__main__":`; otherwise try workers=1 to see the cause.'
+            ) from None

@@ -1,0 +1,243 @@
+"""`nndl-cards doudizhu`: learn to bid, learn to play, and play."""
+
+from argparse import ArgumentParser, Namespace
+
+import numpy as np
+
+from nndl_cards import Examples, InputError, doudizhu, network
+from nndl_cards.cli.options import add_plot, add_save, add_seed, add_verb, add_workers
+from nndl_cards.core import checks, plotting
+from nndl_cards.core.errors import check_whole
+from nndl_cards.core.files import as_path, check_writable
+from nndl_cards.core.seeds import derive, settle
+from nndl_cards.core.tables import format_table
+from nndl_cards.doudizhu import imitation, terminal
+from nndl_cards.doudizhu.bots import Bot
+from nndl_cards.doudizhu.features import FEATURES
+from nndl_cards.doudizhu.labels import RULES
+
+BOTS = {
+    "random": doudizhu.RandomBot,
+    "rule": doudizhu.RuleBot,
+    "network": doudizhu.NetworkBot.pretrained,
+}
+A_BOT = "random, rule, network, or a file from `train`"
+HELD_OUT = 0.2
+
+
+def add_commands(parser: ArgumentParser) -> None:
+    verbs = parser.add_subparsers(metavar="VERB")
+
+    verb = add_verb(verbs, "train-bids", train_bids)
+    verb.add_argument("file", nargs="?", metavar="FILE", help="CSV (default: the bundled log)")
+    verb.add_argument(
+        "test_file", nargs="?", metavar="TEST_FILE", help="(default: a fifth of FILE)"
+    )
+    verb.add_argument("--rule", type=int, choices=RULES, help="labels (default 5; for a FILE, 3)")
+    verb.add_argument("--features", choices=FEATURES, default="sorted", help="(default sorted)")
+    verb.add_argument(
+        "--layers",
+        type=int,
+        nargs="+",
+        default=[20],
+        metavar="N",
+        help="neurons in each hidden layer (default 20)",
+    )
+    verb.add_argument("--epochs", type=int, default=40, help="(default 40)")
+    verb.add_argument("--batch-size", type=int, default=20, help="(default 20)")
+    verb.add_argument("--rate", type=float, default=1.0, help="the learning rate, eta (default 1)")
+    add_seed(verb)
+    add_save(verb)
+
+    verb = add_verb(verbs, "simulate", simulate)
+    verb.add_argument("file", metavar="FILE", help="the CSV file to write; .gz compresses it")
+    _add_run(verb, deals=1000)
+
+    verb = add_verb(verbs, "match", match)
+    verb.add_argument("a", nargs="?", default="rule", help=f"{A_BOT} (default rule)")
+    verb.add_argument("b", nargs="?", default="random", help="the same (default random)")
+    _add_run(verb, deals=500)
+
+    verb = add_verb(verbs, "compare-bids", compare_bids)
+    verb.add_argument("files", nargs="*", metavar="FILE", help="bids to check agreement with")
+    verb.add_argument("--epochs", type=int, default=10, help="for each imitator (default 10)")
+    _add_run(verb, deals=2000)
+    add_plot(verb, "the points")
+
+    verb = add_verb(verbs, "train-bidder", train_bidder)
+    _add_run(verb, deals=5000)
+    add_save(verb)
+
+    verb = add_verb(verbs, "train", train)
+    length = verb.add_mutually_exclusive_group()
+    length.add_argument("--minutes", type=float, default=1, help="(default 1)")
+    length.add_argument("--games", type=int, help="train for this many games instead")
+    verb.add_argument(
+        "--layers", type=int, nargs="+", metavar="N", help="neurons in each hidden layer"
+    )
+    verb.add_argument("--save", metavar="FILE", help="keep the network here, and resume from it")
+    add_seed(verb)
+    add_workers(verb, default=2)
+    add_plot(verb, "strength against training time")
+
+    verb = add_verb(verbs, "play", play)
+    verb.add_argument("--against", default="network", help=f"{A_BOT} (default network)")
+    verb.add_argument("--network", metavar="FILE", help="your own, to bid or play and give hints")
+    verb.add_argument("--deals", type=int, help="(default: until you quit)")
+    add_seed(verb)
+
+
+def _add_run(verb: ArgumentParser, deals: int) -> None:
+    verb.add_argument("--deals", type=int, default=deals, help="(default %(default)s)")
+    add_seed(verb)
+    add_workers(verb)
+
+
+def train_bids(args: Namespace) -> None:
+    """Train the book's network to copy the first bids in a log."""
+    checks.check_settings(args.epochs, args.batch_size, args.rate)
+    net = network.Network([FEATURES[args.features], *args.layers, 4], seed=args.seed)
+    if args.save:
+        check_writable(args.save)
+        if any(
+            as_path(log).resolve() == as_path(args.save).resolve()
+            for log in (args.file, args.test_file)
+            if log
+        ):
+            raise InputError(f"--save would overwrite the log {args.save}. Choose another name.")
+    seed, rule = settle(args.seed), args.rule or (3 if args.file else 5)
+    training_data, test_data = _bids(args, rule, seed)
+    source = args.file or "the bundled logs, whose players are simulated"
+    print(f"{net} learns {len(training_data):,} first bids from {source}.")
+    print(
+        f"Labels by rule {rule}, {args.features} features, {len(test_data):,} other bids to test.\n"
+    )
+    net.SGD(training_data, args.epochs, args.batch_size, args.rate, test_data=test_data)
+    if args.save:
+        net.save(args.save)
+    baseline = imitation.majority(training_data, test_data)
+    print(f"\nMajority baseline, from always giving the commonest answer: {baseline:.1%}\n")
+    hands = [doudizhu.random_hand(derive(seed, number)) for number in range(8)]
+    bids = [imitation.first_bid(doudizhu.Bidder(net), hand) for hand in hands]
+    print(format_table([("random hand", "network's bid"), *zip(hands, bids)]))
+
+
+def _bids(args: Namespace, rule: int, seed: int) -> tuple[Examples, Examples]:
+    if not args.file:
+        return doudizhu.bidding_data(rule, args.features)
+    data = doudizhu.load_bids(args.file, rule, args.features)
+    if args.test_file:
+        return data, doudizhu.load_bids(args.test_file, rule, args.features)
+    if len(data) < 2:
+        raise InputError(f"{args.file} has only one bid. Add more, to train on and to test with.")
+    order = np.random.default_rng(derive(seed, "split")).permutation(len(data))
+    held_out = max(1, round(HELD_OUT * len(data)))
+    return data[order[held_out:]], data[order[:held_out]]
+
+
+def simulate(args: Namespace) -> None:
+    """Write a log of deals among simulated players."""
+    doudizhu.simulate(args.file, args.deals, args.seed, args.workers)
+    print(f"Wrote {args.deals:,} simulated deals to {args.file}.")
+
+
+def match(args: Namespace) -> None:
+    """Play two bots against each other, each deal twice with the sides swapped."""
+    result = doudizhu.match(_bot(args.a), _bot(args.b), args.deals, args.seed, args.workers)
+    print(f"{args.a} against {args.b}, on simulated deals, with 95% intervals:")
+    print(f"  games won      {result.win_rate:.1%}\n  points a game  {result.points:+.2f}")
+
+
+def compare_bids(args: Namespace) -> None:
+    """Judge five labelling rules and three sets of features, by accuracy and by points."""
+    checks.check_settings(args.epochs, 20, 1)
+    check_whole("deals", args.deals)
+    check_whole("workers", args.workers)
+    if args.plot:
+        plotting.check_picture(args.plot)
+    seed, learner = settle(args.seed), doudizhu.Bidder.pretrained()
+    agreements = [(path, *imitation.agreement(learner, path)) for path in args.files]
+    print("Training 15 networks on the bundled logs, whose players are simulated...", flush=True)
+    imitators = list(imitation.imitators(args.epochs, seed))
+    bidders = {each.name: each.bidder for each in imitators} | {"from outcomes": learner}
+    scores = doudizhu.compare_bidders(bidders, args.deals, seed, args.workers)
+    rows = [("bidder", "accuracy", "majority", "points a game (RuleBot scores 0)")]
+    for name, _, accuracy, baseline in imitators:
+        rows.append((name, f"{accuracy:.1%}", f"{baseline:.1%}", f"{scores.points[name]:+.3f}"))
+    rows.append(("from outcomes", "", "", f"{scores.points['from outcomes']:+.3f}"))
+    print(format_table(rows))
+    best = max((each.name for each in imitators), key=lambda name: scores.points[name].value)
+    print(f"\nIts lead over the best imitator ({best}): {scores.lead('from outcomes', best):+.3f}")
+    for path, share, baseline in agreements:
+        print(f"As call or pass, it agrees with {path} on {share:.1%}; majority {baseline:.1%}")
+    if args.plot:
+        plotting.save_picture(doudizhu.plots.bid_scores(scores), args.plot)
+
+
+def train_bidder(args: Namespace) -> None:
+    """Train a network to value each bid, from the outcomes of simulated deals."""
+    if args.save:
+        check_writable(args.save)
+    seed = settle(args.seed)
+    bidder = doudizhu.train_bidder(args.deals, seed, args.workers)
+    bidder.net.job["command"] = (
+        f"nndl-cards doudizhu train-bidder --deals {args.deals} --seed {seed}"
+    )
+    if args.save:
+        bidder.save(args.save)
+    points = doudizhu.score_bidder(
+        bidder, min(args.deals, 2000), derive(seed, "test"), args.workers
+    )
+    print(f"On other simulated deals, against RuleBot, it earns {points:+.3f} points a game.")
+
+
+def train(args: Namespace) -> None:
+    """Train a network to play its cards, by self-play."""
+    if args.plot:
+        plotting.check_picture(args.plot)
+    try:
+        bot = doudizhu.train(
+            args.minutes,
+            games=args.games,
+            hidden=args.layers,
+            seed=args.seed,
+            checkpoint=args.save,
+            workers=args.workers,
+        )
+    except KeyboardInterrupt:
+        if args.save and as_path(args.save).exists():
+            print(f"\nSaved in {args.save}. Run the same command to go on.")
+        raise
+    if args.save:
+        length = f"--games {args.games}" if args.games else f"--minutes {args.minutes:g}"
+        layers = " ".join(map(str, bot.net.sizes[1:-1]))
+        bot.net.job["command"] = (
+            f"nndl-cards doudizhu train {length} --layers {layers} --seed {bot.net.job['seed']}"
+        )
+        bot.save(args.save)
+        print(f"Saved. To meet it: nndl-cards doudizhu play --network {args.save}")
+    if args.plot:
+        plotting.save_picture(doudizhu.plots.strength(bot), args.plot)
+
+
+def play(args: Namespace) -> None:
+    """Play against two bots, with hints from a network."""
+    if args.deals is not None:
+        check_whole("deals", args.deals)
+    adviser = doudizhu.NetworkBot.pretrained()
+    if args.network:
+        net = network.load(args.network)
+        if net.job.get("task") == "play":
+            adviser = doudizhu.NetworkBot(net, adviser.bidder)
+        else:
+            adviser.bidder = doudizhu.Bidder(net)
+    opponent = adviser if args.against == "network" else _bot(args.against)
+    terminal.play(opponent, adviser, args.deals, args.seed)
+
+
+def _bot(name: str) -> Bot:
+    if name.lower() in BOTS:
+        return BOTS[name.lower()]()
+    if not as_path(name).is_file():
+        raise InputError(f"There is no bot or file called {name!r}. Choose {A_BOT}.")
+    return doudizhu.NetworkBot.load(name)

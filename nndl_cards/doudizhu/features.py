@@ -1,0 +1,66 @@
+"""A hand as a column of numbers, in three ways. Which one a network is given matters a lot."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from nndl_cards.core.errors import InputError, check_choice
+from nndl_cards.doudizhu.cards import DECK, HAND_SIZE, RANK, RANKS, parse_cards
+
+FEATURES = {"sorted": HAND_SIZE, "counts": len(RANKS), "thermometer": len(DECK)}  # their inputs
+
+AS_RANK = bytes.maketrans(RANKS.encode(), bytes(range(len(RANKS))))
+# For each card of the deck: its rank, and how many of that rank come before it.
+DECK_RANKS = [RANK[card] for card in DECK]
+DECK_COPIES = [place - DECK.index(card) for place, card in enumerate(DECK)]
+
+
+def encode(hand: str, features: str = "sorted") -> np.ndarray:
+    """A hand as a column of numbers from 0 to 1.
+
+    - "sorted": its 17 ranks in order, each from 0 to 14, over 14.
+    - "counts": how many it holds of each of the 15 ranks, over 4.
+    - "thermometer": 54 answers, to "at least one three?", "at least two threes?" and so on.
+
+    >>> encode("3345578SQQKKAAA2X", "thermometer")[:8].T
+    array([[1., 1., 0., 0., 1., 0., 0., 0.]])
+    """
+    hand = parse_cards(hand)
+    if check_choice("features", features, FEATURES) == "sorted":
+        column = [RANK[card] / 14 for card in parse_hand(hand)]
+    elif features == "counts":
+        column = [hand.count(card) / 4 for card in RANKS]
+    else:
+        column = [hand.count(card) > copy for card, copy in zip(DECK, DECK_COPIES)]
+    return np.array(column, dtype=float)[:, None]
+
+
+def parse_hand(text: str) -> str:
+    """A hand as it is dealt and bid on."""
+    hand = parse_cards(text)
+    if len(hand) != HAND_SIZE:
+        raise InputError(f"{hand!r} has {len(hand)} cards. Give the {HAND_SIZE} that were dealt.")
+    return hand
+
+
+def encode_all(hands: Sequence[str], features: str) -> np.ndarray:
+    """`encode` for many dealt hands at once, with a row for each. They must be in order."""
+    if features == "sorted":
+        return _ranks(hands).reshape(-1, HAND_SIZE) / 14
+    return counts(hands) / 4 if features == "counts" else thermometer(counts(hands)).astype(float)
+
+
+def counts(hands: Sequence[str]) -> np.ndarray:
+    """How many of each rank each hand holds, with a row for each hand."""
+    row_starts = np.arange(len(hands), dtype=np.intp) * len(RANKS)
+    cells = np.repeat(row_starts, list(map(len, hands))) + _ranks(hands)
+    flat = np.bincount(cells, minlength=len(hands) * len(RANKS))
+    return flat.reshape(-1, len(RANKS)).astype(np.int8)
+
+
+def thermometer(counts: np.ndarray) -> np.ndarray:
+    return counts[:, DECK_RANKS] > np.array(DECK_COPIES, dtype=np.int8)
+
+
+def _ranks(hands: Sequence[str]) -> np.ndarray:
+    return np.frombuffer("".join(hands).encode().translate(AS_RANK), dtype=np.uint8)

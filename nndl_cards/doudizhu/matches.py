@@ -1,0 +1,67 @@
+"""Which of two bots plays its cards better?"""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import partial
+
+from nndl_cards.core import parallel
+from nndl_cards.core.errors import check_whole
+from nndl_cards.core.estimates import Estimate, Tally, proportion
+from nndl_cards.core.seeds import derive
+from nndl_cards.doudizhu.bots import Bot, check_bot, play_out
+from nndl_cards.doudizhu.game import Deal
+
+CHUNK = 100  # deals
+
+
+@dataclass(frozen=True)
+class Match:
+    """The first bot's share of the games, and its side's points a game. `n` counts deals."""
+
+    win_rate: Estimate
+    points: Estimate
+
+    def __repr__(self) -> str:
+        return f"<Match: wins {self.win_rate:.1%}, points a game {self.points:+.2f}>"
+
+
+def match(
+    a: Bot,
+    b: Bot,
+    deals: int,
+    seed: int | None = None,
+    workers: int = 1,
+    executor: Executor | None = None,
+) -> Match:
+    """Play each deal twice: `a` as the landlord against two of `b`, then the other way round.
+
+    Both bots get the same cards, so most of the luck cancels. There is no bidding: seat 0 is the
+    landlord, for a bid of 1.
+    """
+    work = partial(_play_chunk, check_bot(a), check_bot(b))
+    jobs = parallel.chunks(check_whole("deals", deals), CHUNK, seed)
+    wins, points = Tally(), Tally()
+    results = parallel.run(work, jobs, workers, executor)
+    for more_wins, more_points in parallel.progress(results, -(-deals // CHUNK), "deals"):
+        wins, points = wins + more_wins, points + more_points
+    return Match(win_rate(wins), points.estimate())
+
+
+def win_rate(wins: Tally) -> Estimate:
+    """The mean of each deal's share of its two games, with an interval that stays in 0 to 1."""
+    if wins.total in (0, wins.n):  # no spread to go by, though another deal might be different
+        return proportion(wins.total, wins.n)
+    share = wins.estimate()
+    return Estimate(share.value, max(0.0, share.low), min(1.0, share.high), share.n)
+
+
+def _play_chunk(a: Bot, b: Bot, job: tuple[int, int]) -> tuple[Tally, Tally]:
+    count, seed = job
+    wins, points = Tally(), Tally()
+    for number in range(count):
+        as_landlord = play_out(Deal(derive(seed, number), landlord=0), [a, b, b]).points[0]
+        as_peasants = -play_out(Deal(derive(seed, number), landlord=0), [b, a, a]).points[0]
+        # The two games share their cards, so together they are one sample.
+        wins.add(((as_landlord > 0) + (as_peasants > 0)) / 2)
+        points.add((as_landlord + as_peasants) / 2)
+    return wins, points
