@@ -1,5 +1,6 @@
 """Look for the usual reasons why a network does not learn, and say what to do about each."""
 
+import copy
 import textwrap
 import warnings
 from collections.abc import Iterator
@@ -46,7 +47,8 @@ class Diagnosis:
     def __repr__(self) -> str:
         parts = [f"{name.capitalize()}. {evidence} {cure}" for name, evidence, cure in self]
         parts = (parts or ["No fault found."]) + [f"Not checked: {why}." for why in self.unchecked]
-        return "\n".join(textwrap.fill(part, 88, subsequent_indent="  ") for part in parts)
+        wrapper = textwrap.TextWrapper(80, subsequent_indent="  ", break_on_hyphens=False)
+        return "\n".join(map(wrapper.fill, parts))
 
 
 def diagnose(net: Any, data: Data, test_data: Data | None = None) -> Diagnosis:
@@ -164,9 +166,8 @@ def _poor_rate(
 
     def error(rate: float) -> float:
         # Too high a rate can do damage that no rate undoes, so a fresh start is tried as well.
-        fresh, used = (
-            fast.Network(passes.sizes_of(net), 0, cost=passes.cost_of(net)) for _ in "12"
-        )
+        fresh = fast.Network(passes.sizes_of(net), seed=0, cost=passes.cost_of(net))
+        used = copy.deepcopy(fresh)
         used.weights, used.biases = net.weights, net.biases
         with warnings.catch_warnings(action="ignore"):
             for trial in fresh, used:
@@ -188,8 +189,8 @@ def _overfitting(trained: Estimate, tested: Estimate) -> Iterator[Finding]:
     if trained.value - tested.value > 0.1 and trained.low > tested.high:
         yield Finding(
             "overfitting",
-            f"It is right on {trained:.0%} of its training data, but on only {tested:.0%} of "
-            "examples that it has not seen.",
+            f"It is right on {trained.value:.0%} of its training data, but on only "
+            f"{tested.value:.0%} of {tested.n:,} examples that it has not seen.",
             "Give it more data or fewer neurons, or use network2's lmbda or early_stopping_n.",
         )
 

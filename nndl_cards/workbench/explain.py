@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nndl_cards import network, network2
 from nndl_cards.core.batches import all_take_batches
 from nndl_cards.network2 import CrossEntropyCost, QuadraticCost
-from nndl_cards.workbench import passes
+from nndl_cards.workbench import fast, passes
 
 SHOWN = 6  # numbers in a row, and rows of a matrix
 TERMS = 3  # products in the sum that is worked out for a layer's first neuron
@@ -62,8 +63,9 @@ def _backward(net: Any, numbers: passes.Pass, y: np.ndarray) -> Iterator[str]:
 
 
 def _has_own_derivative(net: Any) -> bool:
-    replaced = hasattr(net, "_output_error") and not all_take_batches(net.cost_derivative)
-    return replaced and not hasattr(net, "cost")
+    plain = net._plain() if isinstance(net, fast.Network) else type(net)
+    chapter1 = issubclass(plain, network.Network) and not issubclass(plain, network2.Network)
+    return chapter1 and not all_take_batches(net.cost_derivative)
 
 
 def _equations(net: Any, last: int) -> tuple[str, str]:

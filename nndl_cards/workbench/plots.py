@@ -147,7 +147,8 @@ def first_layer(net: Any, shape: tuple[int, int] | None = None, ax: Axes | None 
     ax.figure.colorbar(image, ax=ax, label="Weight")
     if gap:
         ax.set_xticks((np.arange(across) + 0.5) * (width + 1) - 1, [f"+{n}" for n in range(across)])
-        ax.set_yticks((np.arange(down) + 0.5) * (height + 1) - 1, range(0, neurons, across))
+        firsts = [str(neuron) for neuron in range(0, neurons, across)]
+        ax.set_yticks((np.arange(down) + 0.5) * (height + 1) - 1, firsts)
     else:
         ax.locator_params(integer=True)
     ax.set(xlabel="Neuron, counted along its row" if gap else "Input", ylabel="Neuron")
