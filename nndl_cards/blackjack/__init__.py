@@ -5,10 +5,13 @@ The house wins in the long run, and nothing here is advice to gamble.
 Read cards.py, rules.py and game.py first: they are the whole game.
 """
 
+from nndl_cards.blackjack import plots
 from nndl_cards.blackjack.bots import coin_flip, copy_dealer, never_bust
 from nndl_cards.blackjack.cards import make_decks, parse_cards
 from nndl_cards.blackjack.fast import simulate_fast
+from nndl_cards.blackjack.features import encode, training_data
 from nndl_cards.blackjack.game import Deal, View, play_round
+from nndl_cards.blackjack.learn import NetworkBot, train
 from nndl_cards.blackjack.rules import ACTIONS, SIMPLE, Rules, ace_values, is_soft, total_up
 from nndl_cards.blackjack.simulator import simulate
 from nndl_cards.blackjack.solver import expected_return, solve
@@ -18,11 +21,13 @@ __all__ = [
     "ACTIONS",
     "SIMPLE",
     "Deal",
+    "NetworkBot",
     "Rules",
     "View",
     "ace_values",
     "coin_flip",
     "copy_dealer",
+    "encode",
     "expected_return",
     "is_soft",
     "make_decks",
@@ -30,8 +35,11 @@ __all__ = [
     "never_bust",
     "parse_cards",
     "play_round",
+    "plots",
     "simulate",
     "simulate_fast",
     "solve",
     "total_up",
+    "train",
+    "training_data",
 ]

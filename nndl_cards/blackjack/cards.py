@@ -11,8 +11,9 @@ Cards = tuple[Card, ...]
 
 RANKS: Cards = ("A", 2, 3, 4, 5, 6, 7, 8, 9, 10)
 SUIT: Cards = (*RANKS, 10, 10, 10)  # the jack, queen and king are tens
+POINTS = {card: points for points, card in enumerate(RANKS, start=1)}  # with an ace as 1
 NAMES = {str(card): card for card in RANKS} | dict.fromkeys("TJQK", 10)
-MAX_DECKS = 1000
+MAX_DECKS = 1000  # few enough that their cards can be counted in 16 bits
 
 
 def parse_card(name: object) -> Card:
@@ -45,10 +46,11 @@ class Shoe:
 
     def __init__(self, decks: int | None, cut_card: int, rng: random.Random) -> None:
         self.decks, self.cut_card, self.rng = decks, cut_card, rng
+        self.full = make_decks(decks or 1)
         self.shuffle()
 
     def shuffle(self) -> None:
-        self.cards = make_decks(self.decks or 1)
+        self.cards = self.full.copy()
         self.on_table: list[Card] = []
         self.discards: list[Card] = []
         self.ran_out = False
@@ -56,7 +58,7 @@ class Shoe:
     def draw(self) -> Card:
         """Take any card at random. That deals just as shuffling first does, and costs less."""
         if not self.cards:  # go on with the discards, or with new decks if there are none
-            self.cards = self.discards or make_decks(self.decks or 1)
+            self.cards = self.discards or self.full.copy()
             self.discards, self.ran_out = [], True
         place = int(self.rng.random() * len(self.cards))
         if self.decks is None:

@@ -12,18 +12,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nndl_cards.blackjack.cards import RANKS, make_decks
+from nndl_cards.blackjack.cards import POINTS, RANKS, make_decks
 from nndl_cards.blackjack.game import Policy
-from nndl_cards.blackjack.record import NUMBERS, opening_totals
 from nndl_cards.blackjack.results import Results, Rounds
 from nndl_cards.blackjack.rules import ACTIONS, DEFAULT, Rules, legal_actions
 from nndl_cards.blackjack.runs import Run, check_run, in_chunks
 from nndl_cards.blackjack.strategy import Cell, cell_of, tabulate
 
+Two = tuple[np.ndarray, np.ndarray]  # the first and the second card of each hand
+
 HIT, STAND, DOUBLE, SPLIT, SURRENDER = range(len(ACTIONS))
-HANDS_A_CHUNK = 500_000
-MAX_TABLES = 16_000
-MAX_CARDS = 4_000_000  # in all the shoes together
+BETS = (1.0, 1.0, 2.0, 0.0, 0.5)  # what each action puts at stake
+LOST = -1  # the total of a hand that is bust or given up, which even a dealer's bust beats
+
+HANDS_A_CHUNK = 1_000_000
+MAX_TABLES = 32_000
 
 
 def simulate_fast(
@@ -64,7 +67,7 @@ def as_arrays(choose: Callable[[Cell], str], rules: Rules) -> Strategy:
             hand = tuple(two)
             if legal := legal_actions(hand, held, rules):
                 action = choose(cell_of(hand, up_card, legal))
-                two_cards[stage, up, NUMBERS[hand[0]], NUMBERS[hand[1]]] = ACTIONS.index(action)
+                two_cards[stage, up, POINTS[hand[0]], POINTS[hand[1]]] = ACTIONS.index(action)
         for soft, least in (False, 6), (True, 13):  # the least that three cards can make
             for total in range(least, 21):
                 cell = Cell(total, soft, False, up_card, ("hit", "stand"))
@@ -73,125 +76,132 @@ def as_arrays(choose: Callable[[Cell], str], rules: Rules) -> Strategy:
 
 
 class Shoes:
-    """A shoe for each table, end to end in one array. The cards that are out lie at its front."""
+    """A shoe for each table. Only its counts are kept, which is little enough to fit the cache.
+
+    `left[r, t]` is how many cards at table t are of rank r or lower, so the last row is all.
+    """
 
     def __init__(self, tables: int, rules: Rules, rng: np.random.Generator) -> None:
         self.rules, self.rng = rules, rng
-        self.shoe = np.array([NUMBERS[card] for card in make_decks(rules.decks or 1)], np.int8)
-        self.cards = np.tile(self.shoe, tables)
-
-    def shuffle(self, tables: int) -> None:
-        """Start afresh at this many tables. Cards are taken at random, so none has to move."""
-        self.front = np.arange(tables, dtype=np.int64) * len(self.shoe)
-        self.dealt = np.zeros(tables, dtype=np.int64)
-        self.discards = self.dealt.copy()
+        cards = make_decks(rules.decks or 1)
+        self.full = np.cumsum([[cards.count(card)] for card in RANKS], axis=0, dtype=np.uint16)
+        self.left = self.full.repeat(tables, axis=1)
+        self.discards = np.zeros_like(self.left)
         self.ran_out = np.zeros(tables, dtype=bool)
+        self.tables = np.arange(tables, dtype=np.int64)  # the numbers of those that are open
 
-    def draw(self, rows: np.ndarray) -> np.ndarray:
-        size, dealt = len(self.shoe), self.dealt[rows]
-        if self.rules.decks is None:
-            return self.shoe[self.rng.integers(size, size=len(rows), dtype=np.int64)]
-        if dealt.max(initial=0) == size:
-            for row in rows[dealt == size]:
-                self._take_back_discards(row)
-            dealt = self.dealt[rows]
-        top = self.front[rows] + dealt
-        taken = top + (self.rng.random(len(rows)) * (size - dealt)).astype(np.int64)
-        cards = self.cards[taken]
-        self.cards[taken] = self.cards[top]
-        self.cards[top] = cards
-        self.dealt[rows] = dealt + 1
-        return cards
+    def draw(self, rows: np.ndarray | None = None) -> np.ndarray:
+        """Take a card at random from each of these shoes, or from every one."""
+        left = self.left if rows is None else self.left.take(rows, axis=1)
+        if not left[-1].all():
+            self._take_back_discards(self.left[-1] == 0, rows)
+            return self.draw(rows)
+        place = (self.rng.random(left.shape[1]) * left[-1]).astype(np.uint16)
+        among = place < left  # whether the card is among those of rank r or lower
+        if self.rules.decks:
+            left -= among
+            if rows is not None:
+                for counts, fewer in zip(self.left, left):
+                    counts[rows] = fewer
+        return len(RANKS) + 1 - among.view(np.int8).sum(axis=0, dtype=np.int8)
 
-    def _take_back_discards(self, row: int) -> None:
-        """Leave out only the cards on the table. With no discards, this is a new shoe."""
-        size, discards = len(self.shoe), self.discards[row]
-        shoe = self.cards[self.front[row] :][:size]
-        shoe[:] = np.roll(shoe, -discards)
-        self.dealt[row], self.discards[row], self.ran_out[row] = (size - discards) % size, 0, True
+    def _take_back_discards(self, empty: np.ndarray, rows: np.ndarray | None) -> None:
+        """Go on with the discards, or with new decks if there are none."""
+        rows = np.flatnonzero(empty) if rows is None else rows[empty[rows]]
+        discards = self.discards[:, rows]
+        self.left[:, rows] = np.where(discards[-1] > 0, discards, self.full)
+        self.discards[:, rows], self.ran_out[rows] = 0, True
 
     def end_round(self) -> None:
-        """Close the tables that have reached their cut card."""
-        going = (self.dealt < self.rules.cut_card) & ~self.ran_out & (self.rules.decks is not None)
-        self.front, self.dealt = self.front[going], self.dealt[going]
-        self.discards, self.ran_out = self.dealt.copy(), self.ran_out[going]
+        """Clear the tables, and close those that have reached their cut card."""
+        cut_card = self.rules.cut_card if self.rules.decks else 0
+        (going,) = ((self.full[-1] - self.left[-1] < cut_card) & ~self.ran_out).nonzero()
+        if len(going) < len(self.tables):
+            self.left = self.left.take(going, axis=1)
+            self.tables, self.ran_out = self.tables[going], self.ran_out[going]
+        self.discards = self.full - self.left
 
 
-class Hands:
-    """One hand at each of the tables `rows`."""
+def count(hard: np.ndarray, ace: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The total of each hand, and 1 where it is soft."""
+    soft = (ace & (hard <= 11)).view(np.int8)
+    return hard + 10 * soft, soft
 
-    def __init__(self, rows: np.ndarray, first: np.ndarray, second: np.ndarray) -> None:
-        self.rows, self.hard, self.ace = rows, first + second, (first == 1) | (second == 1)
 
-    def count(self, which: np.ndarray | slice = np.s_[:]) -> tuple[np.ndarray, np.ndarray]:
-        """The totals, and 1 for each that is soft."""
-        hard = self.hard[which]
-        soft = (self.ace[which] & (hard <= 11)).view(np.int8)
-        return hard + 10 * soft, soft
+def look_up(table: np.ndarray, *indices: np.ndarray) -> np.ndarray:
+    """`table[indices]`, several times sooner."""
+    place = np.zeros(len(indices[0]), dtype=np.int16)
+    for size, index in zip(table.shape, indices):
+        place = place * size + index
+    return table.take(place)
 
-    def draw(self, which: np.ndarray, shoes: Shoes) -> None:
-        cards = shoes.draw(self.rows[which])
-        self.hard[which] += cards
-        self.ace[which] |= cards == 1
+
+def draw_on(
+    shoes: Shoes, rows: np.ndarray, two: Two, up: np.ndarray, hits: np.ndarray
+) -> np.ndarray:
+    """Give hands a third card, and more for as long as `hits` says. Return their totals."""
+    hard, ace = two[0] + two[1], (two[0] == 1) | (two[1] == 1)
+    final, hands = hard.copy(), np.arange(len(rows), dtype=np.int64)
+    while len(hands):
+        cards = shoes.draw(rows[hands])
+        hard, ace = hard + cards, ace | (cards == 1)
+        totals, soft = count(hard, ace)
+        final[hands] = totals
+        (again,) = look_up(hits, up, soft, totals).nonzero()
+        hands, hard, ace, up = hands[again], hard[again], ace[again], up[again]
+    return final
 
 
 def play_round(shoes: Shoes, strategy: Strategy, players: int, rules: Rules) -> Rounds:
     """One round at every table that is open."""
-    everywhere = np.arange(len(shoes.front), dtype=np.int64)
-    dealt = np.stack([shoes.draw(everywhere) for _ in range(2 * players + 2)], axis=1)
-    cards = dealt.reshape(-1, 2, players + 1).swapaxes(1, 2)  # by [table, seat, first or second]
-    up, hole = cards[:, -1].T  # the dealer has the last seat
-    naturals = opening_totals(cards) == 21
-    dealer_natural, natural = naturals[:, -1:], naturals[:, :-1]
-    returns = np.where(dealer_natural, natural - 1.0, natural * rules.payout)
+    dealt = np.array([shoes.draw() for _ in range(2 * players + 2)])
+    first, second = dealt.reshape(2, players + 1, -1)  # by [seat, table]; the dealer sits last
+    totals, soft = count(first + second, (first == 1) | (second == 1))
+    up, hole, dealer = first[-1], second[-1], totals[-1]
+    natural, dealer_natural = totals[:-1] == 21, dealer == 21
+    returns = (natural & ~dealer_natural) * rules.payout - (dealer_natural & ~natural)
 
-    standing, dealer_plays = [], np.zeros(len(up), dtype=bool)
+    finished, dealer_plays = [], np.zeros(len(up), dtype=bool)
     for seat in range(players):
-        rows = np.flatnonzero(~(natural[:, seat] | dealer_natural[:, 0]))
-        for at, totals, actions in play_seat(shoes, rows, up, cards[:, seat], strategy, rules):
-            bets = np.where(actions == SURRENDER, 0.5, 1.0 + (actions == DOUBLE))
-            totals[(totals > 21) | (actions == SURRENDER)] = -1  # below even a dealer's bust
-            dealer_plays[at[totals > 0]] = True
-            standing.append((seat, at, totals, bets))
+        (rows,) = (~(natural[seat] | dealer_natural)).nonzero()
+        two = first[seat][rows], second[seat][rows]
+        for at, total, bet in play_seat(shoes, rows, two, up[rows], strategy, rules):
+            dealer_plays[at] |= total != LOST
+            finished.append((seat, at, total, bet))
 
-    dealer, drawing = Hands(everywhere, up, hole), np.flatnonzero(dealer_plays)
-    while len(drawing):
-        totals, soft = dealer.count(drawing)
-        drawing = drawing[totals < 17 + soft * rules.hit_soft_17]
-        dealer.draw(drawing, shoes)
-    dealer_totals, _ = dealer.count()
-    dealer_totals[dealer_totals > 21] = 0
-    for seat, at, totals, bets in standing:
-        returns[at, seat] += np.sign(totals - dealer_totals[at]) * bets
-    return Rounds(up, cards[:, :-1], returns)
+    dealer_hits = np.zeros_like(strategy.hits)
+    dealer_hits[:, :, :17], dealer_hits[:, 1, 17] = True, rules.hit_soft_17
+    (rows,) = (dealer_plays & look_up(dealer_hits, up, soft[-1], dealer)).nonzero()
+    drawn = draw_on(shoes, rows, (up[rows], hole[rows]), up[rows], dealer_hits)
+    dealer[rows] = drawn * (drawn <= 21)  # a bust counts as 0
+    for seat, at, total, bet in finished:
+        returns[seat][at] += np.sign(total - dealer[at]) * bet
+    return Rounds(up, hole, first[:-1].T, second[:-1].T, returns.T)
 
 
 def play_seat(
-    shoes: Shoes,
-    rows: np.ndarray,
-    up: np.ndarray,
-    cards: np.ndarray,
-    strategy: Strategy,
-    rules: Rules,
+    shoes: Shoes, rows: np.ndarray, two: Two, up: np.ndarray, strategy: Strategy, rules: Rules
 ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """Play one player's hands in turn. Yield their tables, final totals and first actions."""
-    first, second, up = cards[rows, 0], cards[rows, 1], up[rows]
-    held, waiting = np.ones((2, len(rows)), dtype=np.int64)  # all hands, and those not finished
+    """Play one player's hands in turn. Yield the tables, totals and bets of those that finish."""
+    first, second = two
+    held, waiting = np.ones((2, len(rows)), dtype=np.int32)  # all hands, and those not finished
+    never = np.zeros_like(strategy.hits)
     while len(rows):
-        stage = (held > 1) * (1 + (held >= rules.max_hands))
-        actions = strategy.two_cards[stage, up, first, second]
-        hands = Hands(rows, first, second)
-        hands.draw(np.flatnonzero(actions == DOUBLE), shoes)
-        hitting = np.flatnonzero(actions == HIT)
-        while len(hitting):
-            hands.draw(hitting, shoes)
-            totals, soft = hands.count(hitting)
-            hitting = hitting[strategy.hits[up[hitting], soft, totals]]
-        split = actions == SPLIT
-        yield rows[~split], hands.count()[0][~split], actions[~split]
+        stage = (held > 1).view(np.int8) + (held >= max(2, rules.max_hands))
+        actions = look_up(strategy.two_cards, stage, up, first, second)
+        totals, _ = count(first + second, (first == 1) | (second == 1))
+        for action, hits in (HIT, strategy.hits), (DOUBLE, never):
+            (some,) = (actions == action).nonzero()
+            if len(some):
+                totals[some] = draw_on(
+                    shoes, rows[some], (first[some], second[some]), up[some], hits
+                )
+        totals[(totals > 21) | (actions == SURRENDER)] = LOST
+        done = actions != SPLIT
+        yield rows[done], totals[done], np.take(BETS, actions[done])
 
-        held, waiting = held + split, waiting + np.where(split, 1, -1)
-        more = np.flatnonzero(waiting)
+        held, waiting = held + ~done, waiting + ~done - done
+        (more,) = (waiting > 0).nonzero()
         rows, first, up, held, waiting = (a[more] for a in (rows, first, up, held, waiting))
         second = shoes.draw(rows)
 
@@ -203,19 +213,18 @@ def play(strategy: Strategy, run: Run, seed: int) -> Rounds:
     hide the effect of the cut card.
     """
     per_shoe = 1 if run.in_shoes else run.rounds_a_shoe
-    most = min(MAX_TABLES, MAX_CARDS // (52 * (run.rules.decks or 1)), -(-run.length // per_shoe))
-    shoes = Shoes(most, run.rules, np.random.default_rng(seed))
+    rng = np.random.default_rng(seed)
     played, places, left, opened = [], [], run.length, 0
     while left > 0:
-        tables = min(most, -(-left // per_shoe))
-        shoes.shuffle(tables)
-        while len(shoes.front):
+        tables = min(MAX_TABLES, -(-left // per_shoe))
+        shoes = Shoes(tables, run.rules, rng)
+        while len(shoes.tables):
             played.append(play_round(shoes, strategy, run.players, run.rules))
-            places.append(opened + shoes.front)
-            left -= 0 if run.in_shoes else len(shoes.front)
+            places.append(opened + shoes.tables)
+            left -= 0 if run.in_shoes else len(shoes.tables)
             shoes.end_round()
         left -= tables if run.in_shoes else 0
-        opened += len(shoes.cards)
+        opened += tables
     order = np.argsort(np.concatenate(places), kind="stable")
     kept = order if run.in_shoes else order[: run.length]
     return Rounds(*(np.concatenate(column).take(kept, axis=0) for column in zip(*played)))

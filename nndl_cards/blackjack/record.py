@@ -9,7 +9,6 @@ from nndl_cards.blackjack.cards import RANKS
 from nndl_cards.core.files import FilePath
 from nndl_cards.core.tables import write_rows
 
-NUMBERS = {card: number for number, card in enumerate(RANKS, start=1)}
 HEADER = "round player up_card first second total soft actions return version".split()  # noqa: SIM905
 VERSION = 1
 
@@ -28,7 +27,7 @@ class Record:
     @property
     def total(self) -> np.ndarray:
         """The total of the first two cards."""
-        return opening_totals(self.cards)
+        return opening_totals(*self.cards.T)
 
     @property
     def soft(self) -> np.ndarray:
@@ -65,7 +64,6 @@ def join(parts: Sequence[Record]) -> Record:
     return Record(**columns)
 
 
-def opening_totals(cards: np.ndarray) -> np.ndarray:
-    """The total of each two cards along the last axis."""
-    first, second = cards[..., 0], cards[..., 1]
+def opening_totals(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The totals of hands of two cards, where one ace always counts as 11."""
     return first + second + np.int8(10) * ((first == 1) | (second == 1))

@@ -23,8 +23,10 @@ class Rounds(NamedTuple):
     """Rounds that have been played, a row for each. In these arrays an ace is 1."""
 
     up_card: np.ndarray
-    cards: np.ndarray  # each player's first two
-    returns: np.ndarray  # each player's
+    hole_card: np.ndarray
+    first: np.ndarray  # the rest have a column for each player
+    second: np.ndarray
+    returns: np.ndarray
 
 
 class Results:
@@ -45,7 +47,7 @@ class Results:
             "draw": count_by_group(everyone, rounds.returns == 0),
             "loss": count_by_group(everyone, ~not_lost),
             "up_card": count_by_group(everyone + rounds.up_card[:, None], not_lost),
-            "total": count_by_group(opening_totals(rounds.cards), not_lost),
+            "total": count_by_group(opening_totals(rounds.first, rounds.second), not_lost),
         }
 
     def add(self, other: "Results") -> None:

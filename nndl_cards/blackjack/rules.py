@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from nndl_cards.blackjack.cards import MAX_DECKS, Card, Cards, parse_cards
+from nndl_cards.blackjack.cards import MAX_DECKS, POINTS, Card, Cards, parse_cards
 from nndl_cards.core.errors import InputError, brief, check_choice, check_number, check_whole
 
 ACTIONS = ("hit", "stand", "double", "split", "surrender")
@@ -58,10 +58,10 @@ def ace_values(num_aces: int) -> list[int]:
     return [total for total in (least, least + 10) if total <= 21] if least else [0]
 
 
-@lru_cache(maxsize=20_000)  # the same few hands come up again and again
+@lru_cache(maxsize=50_000)  # the same few hands come up again and again
 def count(hand: Cards) -> tuple[int, bool]:
     """A hand's total, and whether it is soft: whether an ace in it counts as 11."""
-    hard = sum(1 if card == "A" else int(card) for card in hand)
+    hard = sum(map(POINTS.__getitem__, hand))
     soft = "A" in hand and hard + 10 <= 21
     return hard + 10 if soft else hard, soft
 

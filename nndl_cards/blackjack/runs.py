@@ -10,7 +10,7 @@ from nndl_cards.blackjack.rules import MAX_PLAYERS, Rules, check_rules
 from nndl_cards.core import parallel
 from nndl_cards.core.errors import InputError, check_whole
 
-CARDS_A_HAND = 2.7  # about
+CARDS_A_HAND = 2.85  # a little more than most policies use
 
 
 class Run(NamedTuple):

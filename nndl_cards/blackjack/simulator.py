@@ -10,9 +10,9 @@ from functools import partial
 
 import numpy as np
 
-from nndl_cards.blackjack.cards import Shoe
+from nndl_cards.blackjack.cards import POINTS, Cards, Shoe
 from nndl_cards.blackjack.game import Deal, Policy, check_policy, player_rngs
-from nndl_cards.blackjack.record import NUMBERS, Record
+from nndl_cards.blackjack.record import Record
 from nndl_cards.blackjack.results import Results, Rounds
 from nndl_cards.blackjack.rules import DEFAULT, LETTERS, Rules
 from nndl_cards.blackjack.runs import Run, check_run, in_chunks
@@ -71,30 +71,25 @@ def deals(policy: Policy, run: Run, seed: int) -> Iterator[Deal]:
 
 
 def play_chunk(policy: Policy, record: bool, job: tuple[Run, int]) -> Results:
-    up_cards, cards, returns, actions = [], [], [], []
-    players = job[0].players
+    openings: list[Cards] = []  # the first two cards of each player, and then the dealer's
+    players, returns, actions = job[0].players, [], []
     for deal in deals(policy, *job):
-        up_cards.append(NUMBERS[deal.up_card])
-        cards += deal.openings
+        openings += (*deal.openings, deal.dealer[:2])
         returns += deal.returns
         if record:
             actions += [letters(deal, player) for player in range(players)]
-    numbers = np.array([NUMBERS[card] for two in cards for card in two], dtype=np.int8)
-    rounds = Rounds(
-        np.array(up_cards, dtype=np.int8),
-        numbers.reshape(-1, players, 2),
-        np.array(returns).reshape(-1, players),
-    )
+    cards = np.array([POINTS[card] for two in openings for card in two], dtype=np.int8)
+    first, second = cards.reshape(-1, players + 1, 2).transpose(2, 0, 1)
+    won = np.reshape(returns, (-1, players))
+    rounds = Rounds(first[:, -1], second[:, -1], first[:, :-1], second[:, :-1], won)
     results = Results(rounds)
     if record:
-        number, player = np.divmod(np.arange(len(returns), dtype=np.int64), players)
         results.record = Record(
-            number,
-            player,
-            rounds.up_card.repeat(players).astype(np.int64),
-            numbers.reshape(-1, 2).astype(np.int64),
-            np.array(actions),
-            rounds.returns.ravel(),
+            *np.divmod(np.arange(len(returns), dtype=np.int64), players),
+            up_card=rounds.up_card.repeat(players).astype(np.int64),
+            cards=np.column_stack([rounds.first.ravel(), rounds.second.ravel()]).astype(np.int64),
+            actions=np.array(actions),
+            returns=won.ravel(),
         )
     return results
 

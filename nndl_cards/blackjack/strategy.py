@@ -7,7 +7,7 @@ import random
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from nndl_cards.blackjack.cards import RANKS, Card, Cards, parse_card, parse_cards
+from nndl_cards.blackjack.cards import POINTS, RANKS, Card, Cards, parse_card, parse_cards
 from nndl_cards.blackjack.game import Policy, View, check_policy, illegal, spell
 from nndl_cards.blackjack.rules import DEFAULT, Rules, check_rules, count, legal_actions
 from nndl_cards.core.errors import InputError
@@ -34,7 +34,7 @@ def cell_of(hand: Cards, up_card: Card, legal: Legal) -> Cell:
 
 def in_order(hand: Cards) -> Cards:
     """The same cards always in the same order, so that they can be looked up."""
-    return tuple(sorted(hand, key=RANKS.index))
+    return tuple(sorted(hand, key=POINTS.__getitem__))
 
 
 def make_view(hand: str | Iterable[Card], up_card: Card, rules: Rules = DEFAULT) -> View:
@@ -60,8 +60,8 @@ class Interview:
         check_policy(policy)
         self.policy, self.rng = policy, random.Random(0)
         self.answers: Decisions = {}
-        # A slow policy may promise, with `by_cell = True`, that one question a cell is enough.
-        self.by_cell = getattr(policy, "by_cell", False)
+        # A class may promise that one question a cell is enough. That does not bind a subclass.
+        self.by_cell = vars(type(policy)).get("by_cell", False)
         self.cells: dict[Cell, str] = {}
 
     def ask(self, hand: Cards, up_card: Card, legal: Legal) -> str:

@@ -1,0 +1,224 @@
+"""`nndl-cards blackjack`: simulate, chart, train and play."""
+
+import time
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Callable
+from dataclasses import fields, replace
+from typing import Any
+
+from nndl_cards import blackjack
+from nndl_cards.blackjack import NetworkBot, Rules, learn, plots, terminal
+from nndl_cards.blackjack.game import Policy
+from nndl_cards.cli.options import add_plot, add_save, add_seed, add_verb, add_workers
+from nndl_cards.core import plotting, seeds
+from nndl_cards.core.errors import InputError, check_choice, check_whole
+from nndl_cards.core.files import check_writable
+
+CAUTION = "The house wins in the long run, and this is not advice to gamble."
+POLICIES = ("coin_flip", "never_bust", "copy_dealer", "chart", "network")
+ROUNDS = 100_000
+
+
+def add_commands(parser: ArgumentParser) -> None:
+    parser.epilog = CAUTION
+    verbs = parser.add_subparsers(metavar="VERB")
+
+    verb = add_verb(verbs, "simulate", simulate)
+    verb.add_argument(
+        "policies",
+        nargs="*",
+        metavar="POLICY",
+        help=f"any of {', '.join(POLICIES)} (default: the first two)",
+    )
+    length = verb.add_mutually_exclusive_group()
+    length.add_argument("--rounds", type=int, help=f"rounds to play (default {ROUNDS:,})")
+    length.add_argument("--shoes", type=int, help="or else, shoes to play")
+    verb.add_argument("--players", type=int, default=1, help="1 to 7 (default 1)")
+    engine = verb.add_mutually_exclusive_group()
+    engine.add_argument("--fast", action="store_true", help="use numpy; not for coin_flip")
+    engine.add_argument("--csv", metavar="FILE", help="save every hand of one policy")
+    add_network(verb)
+    add_seed(verb)
+    add_workers(verb)
+    add_plot(verb, "the chance to win or draw, by up card and by total")
+    add_rules(verb)
+
+    verb = add_verb(verbs, "chart", chart)
+    verb.add_argument(
+        "policy",
+        nargs="?",
+        metavar="POLICY",
+        help=f"mark the mistakes of one of {', '.join(POLICIES[1:])}",
+    )
+    add_network(verb)
+    add_plot(verb, "the chart")
+    add_rules(verb)
+
+    verb = add_verb(verbs, "train", train)
+    verb.add_argument(
+        "--rounds", type=int, default=learn.ROUNDS, help=f"to learn from (default {learn.ROUNDS:,})"
+    )
+    add_seed(verb)
+    add_save(verb)
+    add_plot(verb, "the learning curve beside the network's mistakes")
+    add_rules(verb)
+
+    verb = add_verb(verbs, "play", play)
+    verb.add_argument("--rounds", type=int, help="stop after this many (default: when you quit)")
+    add_network(verb)
+    add_seed(verb)
+    add_rules(verb)
+
+
+def add_network(parser: ArgumentParser) -> None:
+    parser.add_argument("--network", metavar="FILE", help="your network, in place of ours")
+
+
+def add_rules(parser: ArgumentParser) -> None:
+    parser.epilog = CAUTION
+    add = parser.add_argument_group("the rules").add_argument
+    add("--simple", action="store_true", help="start from one deck, even money, and hit or stand")
+    add("--decks", metavar="N", help="a number, or 'infinite' (default 6)")
+    add("--hit-soft-17", action=BooleanOptionalAction, help="the dealer hits it (default no)")
+    add("--payout", type=float, metavar="X", help="what a natural wins (default 1.5)")
+    add("--double", action=BooleanOptionalAction, help="on any two cards (default yes)")
+    add("--double-after-split", action=BooleanOptionalAction, help="(default yes)")
+    add("--max-hands", type=int, metavar="N", help="to split into; 1 is no splitting (default 4)")
+    add("--surrender", action=BooleanOptionalAction, help="late surrender (default no)")
+    add("--cut-card", type=int, metavar="N", help="cards in front of it (default 0: a fresh shoe)")
+
+
+def changed_rules(args: Namespace) -> dict[str, Any]:
+    settings = {field.name: getattr(args, field.name) for field in fields(Rules)}
+    return {name: value for name, value in settings.items() if value is not None}
+
+
+def rules_of(args: Namespace) -> Rules:
+    changes = changed_rules(args)
+    if args.decks is not None:
+        if not (args.decks.isdecimal() or args.decks.lower() in ("infinite", "inf")):
+            raise InputError(f"--decks must be a whole number or 'infinite', not {args.decks!r}.")
+        changes["decks"] = int(args.decks) if args.decks.isdecimal() else None
+    return replace(blackjack.SIMPLE if args.simple else Rules(), **changes)
+
+
+def network_of(args: Namespace) -> NetworkBot:
+    return NetworkBot.load(args.network) if args.network else NetworkBot.pretrained()
+
+
+def policies_of(names: list[str], args: Namespace, rules: Rules) -> dict[str, Policy]:
+    """The policies that were named, and the user's network if they gave one."""
+    names = [check_choice("POLICY", name.lower().replace("-", "_"), POLICIES) for name in names]
+    makers: dict[str, Callable[[], Policy]] = {
+        "chart": lambda: blackjack.solve(rules).chart,
+        "network": lambda: network_of(args),
+    }
+    return {
+        name: makers[name]() if name in makers else getattr(blackjack, name)
+        for name in dict.fromkeys([*names, "network"] if args.network else names)
+    }
+
+
+def simulate(args: Namespace) -> None:
+    """Play many rounds, and say how often each policy wins."""
+    rules, seed = rules_of(args), seeds.settle(args.seed)
+    defaults = ["never_bust"] if args.fast or args.csv else ["coin_flip", "never_bust"]
+    policies = policies_of(args.policies or ([] if args.network else defaults), args, rules)
+    if args.fast and "coin_flip" in policies:
+        raise InputError("coin_flip plays by chance, so it has no table. Leave out --fast.")
+    if args.csv and len(policies) > 1:
+        raise InputError("--csv saves the hands of one policy. Name just one.")
+    if args.csv:
+        check_writable(args.csv)
+    if args.plot:
+        plotting.check_picture(args.plot)
+
+    rounds = ROUNDS if args.rounds is None and args.shoes is None else args.rounds
+    options = {"shoes": args.shoes, "players": args.players, "workers": args.workers}
+    runs = {}
+    for name, policy in policies.items():
+        if args.fast:
+            runs[name] = blackjack.simulate_fast(policy, rounds, rules, seed, **options)
+        else:
+            runs[name] = blackjack.simulate(
+                policy, rounds, rules, seed, record=bool(args.csv), **options
+            )
+        print(f"{name}\n{runs[name]}\n", flush=True)
+        if record := runs[name].record:
+            record.save(args.csv)
+    print(f"Seed {seed}. {CAUTION}")
+    if args.plot:
+        _, (top, bottom) = plotting.pyplot().subplots(2, figsize=(8, 8), layout="constrained")
+        plots.by_up_card(runs, top)
+        plotting.save_picture(plots.by_total(runs, bottom), args.plot)
+
+
+def chart(args: Namespace) -> None:
+    """Work out the best play and the house edge, and mark a policy's mistakes."""
+    rules = rules_of(args)
+    policies = policies_of([args.policy] if args.policy else [], args, rules)
+    if len(policies) > 1:
+        raise InputError("The chart marks one policy. Give either POLICY or --network.")
+    if "coin_flip" in policies:
+        raise InputError("coin_flip plays by chance, so it has no chart. Try `simulate coin_flip`.")
+    if args.plot:
+        plotting.check_picture(args.plot)
+    solution, policy = blackjack.solve(rules), next(iter(policies.values()), None)
+    print(solution.chart.text(policy))
+    print(f"\nThe house edge is {solution.house_edge:.3%} with perfect play from a fresh shoe.")
+    if policy is not None:
+        print(grade("The policy", policy, solution.house_edge, rules))
+    print(CAUTION)
+    if args.plot:
+        plotting.save_picture(plots.chart(solution, policy), args.plot)
+
+
+def train(args: Namespace) -> None:
+    """Teach a network from the results of its own play, and grade it against the solver."""
+    rules, seed = rules_of(args), seeds.settle(args.seed)
+    if args.save:
+        check_writable(args.save)
+    if args.plot:
+        plotting.check_picture(args.plot)
+    start = time.process_time()
+    bot = blackjack.train(rules, seed, rounds=args.rounds, verbose=True)
+    seconds = round(time.process_time() - start, 1)
+    bot.net.job |= {"command": command_for(args, seed), "seconds": seconds}
+    if args.save:
+        bot.save(args.save)
+    print(f"Trained in {seconds} s of CPU time, with seed {seed}.")
+    solution = blackjack.solve(rules)
+    print(grade("The network", bot, solution.house_edge, rules))
+    print(CAUTION)
+    if args.plot:
+        figure = plotting.pyplot().figure(figsize=(12, 9), layout="constrained")
+        axes = figure.subplot_mosaic("AB;.B", width_ratios=(5, 7))
+        plots.learning_curve(bot, axes["A"])
+        plotting.save_picture(plots.chart(solution, bot, axes["B"]), args.plot)
+
+
+def play(args: Namespace) -> None:
+    """Play at the terminal beside a network, with hints from it and from the solver."""
+    rules, bot, seed = rules_of(args), network_of(args), seeds.settle(args.seed)
+    rounds = None if args.rounds is None else check_whole("--rounds", args.rounds)
+    print(f"Blackjack. {CAUTION}")
+    terminal.play(rules, bot, rounds, seed)
+
+
+def grade(name: str, policy: Policy, house_edge: float, rules: Rules) -> str:
+    value = blackjack.expected_return(policy, rules)
+    short = 100 * (-house_edge - value)
+    return f"{name} returns {value:+.3%} a round: {short:z.3f} points short of perfect play."
+
+
+def command_for(args: Namespace, seed: int) -> str:
+    """The command that would train the same network again."""
+    words = [f"nndl-cards blackjack train --seed {seed} --rounds {args.rounds}"]
+    words += ["--simple"] if args.simple else []
+    for name, value in changed_rules(args).items():
+        flag = name.replace("_", "-")
+        if isinstance(value, bool):
+            words.append(f"--{flag}" if value else f"--no-{flag}")
+        else:
+            words.append(f"--{flag} {value}")
+    return " ".join(words)
