@@ -5,6 +5,7 @@ The names, and the equations BP1 to BP4, are those of chapters 1 and 2 of Michae
 by side, and the same equations work on a whole batch at once.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -29,12 +30,14 @@ class Network:
     numbers of its own; without one it shares numpy's and Python's, as the book's does.
     """
 
+    rng: np.random.Generator | None = None
+    job: dict[str, Any] = {}  # what it was trained for, where its data says so
+
     def __init__(self, sizes: list[int], seed: int | None = None) -> None:
         self.sizes = checks.check_sizes(sizes)
         self.num_layers = len(self.sizes)
         self.rng = None if seed is None else np.random.default_rng(check_whole("seed", seed, 0))
-        self.history: list[dict[str, Any]] = []  # the figures of each epoch so far
-        self.job: dict[str, Any] = {}  # what it was trained for, where its data says so
+        self.job = {}
         self._draw_weights()
 
     def _draw_weights(self) -> None:
@@ -146,6 +149,11 @@ class Network:
             else:
                 correct += np.sum(a.argmax(axis=0) == y.argmax(axis=0))
         return int(correct)
+
+    @cached_property
+    def history(self) -> list[dict[str, Any]]:
+        """The figures of each epoch so far."""
+        return []
 
     def save(self, filename: FilePath) -> None:
         """Write the network to a JSON file, for `load`."""

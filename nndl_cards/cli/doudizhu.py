@@ -6,8 +6,8 @@ import numpy as np
 
 from nndl_cards import Examples, InputError, doudizhu, network
 from nndl_cards.cli.options import add_plot, add_save, add_seed, add_verb, add_workers
-from nndl_cards.core import checks, plotting
-from nndl_cards.core.errors import check_whole
+from nndl_cards.core import plotting
+from nndl_cards.core.errors import check_number, check_whole
 from nndl_cards.core.files import as_path, check_writable
 from nndl_cards.core.seeds import derive, settle
 from nndl_cards.core.tables import format_table
@@ -95,7 +95,9 @@ def _add_run(verb: ArgumentParser, deals: int) -> None:
 
 def train_bids(args: Namespace) -> None:
     """Train the book's network to copy the first bids in a log."""
-    checks.check_settings(args.epochs, args.batch_size, args.rate)
+    check_whole("--epochs", args.epochs, least=0)
+    check_whole("--batch-size", args.batch_size)
+    check_number("--rate", args.rate)
     net = network.Network([FEATURES[args.features], *args.layers, 4], seed=args.seed)
     if args.save:
         check_writable(args.save)
@@ -150,7 +152,7 @@ def match(args: Namespace) -> None:
 
 def compare_bids(args: Namespace) -> None:
     """Judge five labelling rules and three sets of features, by accuracy and by points."""
-    checks.check_settings(args.epochs, 20, 1)
+    check_whole("--epochs", args.epochs)
     check_whole("deals", args.deals)
     check_whole("workers", args.workers)
     if args.plot:

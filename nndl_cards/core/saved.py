@@ -34,9 +34,9 @@ def read_network(path: FilePath) -> dict[str, Any]:
     """The fields of a saved network, ours or the book's, with its weights and biases as arrays."""
     record = read_json(path)
     ours = isinstance(record, dict) and record.get("format", FORMAT) == FORMAT
-    if ours and record.get("version", VERSION) != VERSION:
+    if ours and "format" in record and record.get("version") != VERSION:
         raise InputError(
-            f"{path} has format version {brief(record['version'])}, but this release reads "
+            f"{path} has format version {brief(record.get('version'))}, but this release reads "
             f"version {VERSION}. Upgrade nndl-cards."
         )
     if not ours or not {"sizes", "weights", "biases"} <= record.keys():

@@ -42,7 +42,7 @@ class Bidder:
     def values(self, view: BidView) -> dict[int, float]:
         """What the network thinks of each bid: its points, or its likeness to the training bids."""
         if self.features == OUTCOME_FEATURES:
-            outputs = self.net.feedforward(encode_bids([view]).T).ravel().tolist()
+            outputs = self.net.feedforward(encode_bids([view])).ravel().tolist()
             return {bid: (outputs[bid] - 0.5) * POINT_RANGE for bid in view.legal}
         outputs = self.net.feedforward(encode(view.hand, self.features)).ravel().tolist()
         if len(outputs) == 1:

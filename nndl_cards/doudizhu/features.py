@@ -47,19 +47,20 @@ def encode_all(hands: Sequence[str], features: str) -> np.ndarray:
     """`encode` for many dealt hands at once, with a row for each. They must be in order."""
     if features == "sorted":
         return _ranks(hands).reshape(-1, HAND_SIZE) / 14
-    return counts(hands) / 4 if features == "counts" else thermometer(counts(hands)).astype(float)
+    columns = counts(hands) / 4 if features == "counts" else thermometer(counts(hands))
+    return np.ascontiguousarray(columns.T, dtype=float)
 
 
 def counts(hands: Sequence[str]) -> np.ndarray:
-    """How many of each rank each hand holds, with a row for each hand."""
-    row_starts = np.arange(len(hands), dtype=np.intp) * len(RANKS)
-    cells = np.repeat(row_starts, list(map(len, hands))) + _ranks(hands)
-    flat = np.bincount(cells, minlength=len(hands) * len(RANKS))
-    return flat.reshape(-1, len(RANKS)).astype(np.int8)
+    """How many of each rank each hand holds: a row for each rank, and a column for each hand."""
+    owners = np.repeat(np.arange(len(hands), dtype=np.intp), list(map(len, hands)))
+    cells = _ranks(hands).astype(np.intp) * len(hands) + owners
+    flat = np.bincount(cells, minlength=len(RANKS) * len(hands))
+    return flat.reshape(len(RANKS), -1).astype(np.int8)
 
 
 def thermometer(counts: np.ndarray) -> np.ndarray:
-    return counts[:, DECK_RANKS] > np.array(DECK_COPIES, dtype=np.int8)
+    return counts.take(DECK_RANKS, axis=0) > np.array(DECK_COPIES, dtype=np.int8)[:, None]
 
 
 def _ranks(hands: Sequence[str]) -> np.ndarray:

@@ -33,9 +33,9 @@ HIDDEN = (128, 32)
 ETA = 0.01  # at the start
 BATCH_SIZE = 256
 REPLAYS = 2  # how often a move is learned from, on average
-MEMORY = 8  # rounds whose moves are kept to learn from
+MEMORY = 4  # rounds whose moves are kept to learn from
 TABLES = 2  # a round is this many jobs, so that many workers can share it
-GAMES = 100  # in each job
+GAMES = 200  # in each job
 TRIAL_DEALS = 4  # in each job, against RuleBot. They keep score, and are not learned from
 
 Round = Iterator[tuple[Examples, Tally]]

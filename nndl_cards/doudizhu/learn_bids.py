@@ -55,4 +55,4 @@ def _try_every_bid(job: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
                 bids = [bid if bid in view.legal else 0 for bid in range(4)]
                 views.append(view)
                 points.append([auction.points(seat, (*view.bids, bid)) for bid in bids])
-    return encode_bids(views), np.array(points, dtype=np.float32)
+    return encode_bids(views).T, np.array(points, dtype=np.float32)

@@ -40,7 +40,7 @@ class NetworkBot:
 
     def values(self, view: View) -> dict[Move, float]:
         """The chance that this player's side wins, after each legal move."""
-        return dict(zip(view.legal, self.net.feedforward(encode_moves([view]).T)[0].tolist()))
+        return dict(zip(view.legal, self.net.feedforward(encode_moves([view]))[0].tolist()))
 
     def bid(self, view: BidView) -> Any:
         return decide(self.bidder, view)

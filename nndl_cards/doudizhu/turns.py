@@ -23,22 +23,27 @@ def turns(hand: str) -> int:
     return min([unchained, *(1 + turns(without(hand, chain.cards)) for chain in _chains(hand))])
 
 
-def turns_of_all(held: np.ndarray) -> np.ndarray:
-    """`turns` for many hands at once, given as rows of counts."""
-    rocket, trios = held[:, -1] * held[:, -2], held == 3
+def turns_of_all(held: np.ndarray, first_chain: np.ndarray | int = 0) -> np.ndarray:
+    """`turns` for many hands at once, given as columns of counts."""
+    rocket, trios = held[-1] * held[-2], held == 3
     kickers = np.minimum(count(trios), count((held == 1) | (held == 2)) - 2 * rocket)
-    planes = count(trios[:, : len(CHAIN_RANKS) - 1] & trios[:, 1 : len(CHAIN_RANKS)])
+    planes = count(trios[: len(CHAIN_RANKS) - 1] & trios[1 : len(CHAIN_RANKS)])
     best = count(held > 0) - rocket - kickers - planes
     chains, needs = _every_chain()
-    rows, fitting = np.nonzero(_as_bits(held)[:, None] & needs == needs)
-    if len(rows):
-        np.minimum.at(best, rows, 1 + turns_of_all(held[rows] - chains[fitting]))
+    bits = _as_bits(held)
+    fitting, hands = np.divmod(np.flatnonzero(bits & needs[:, None] == needs[:, None]), len(bits))
+    # Taking chains out in one order is enough, since any other order leaves the same cards.
+    in_order = fitting >= np.broadcast_to(first_chain, len(bits))[hands]
+    fitting, hands = fitting[in_order], hands[in_order]
+    if len(hands):
+        rest = held.take(hands, axis=1) - chains.take(fitting, axis=1)
+        np.minimum.at(best, hands, 1 + turns_of_all(rest, fitting))
     return best
 
 
 def count(answers: np.ndarray) -> np.ndarray:
-    """The sum of each row. For rows this short, einsum is several times as quick as sum."""
-    return np.einsum("ij->i", answers.view(np.int8))
+    """The sum of each column."""
+    return answers.view(np.int8).sum(axis=-2, dtype=np.int8)
 
 
 def _chains(hand: str) -> list[Move]:
@@ -53,5 +58,5 @@ def _every_chain() -> tuple[np.ndarray, np.ndarray]:
 
 def _as_bits(held: np.ndarray) -> np.ndarray:
     """One number a hand: a bit for each rank that it holds, and for each that it holds twice."""
-    bits = np.hstack([held[:, : len(CHAIN_RANKS)] > copies for copies in (0, 1)])
-    return bits @ 2 ** np.arange(bits.shape[1], dtype=np.int32)
+    bits = np.vstack([held[: len(CHAIN_RANKS)] > copies for copies in (0, 1)])
+    return (2 ** np.arange(len(bits), dtype=np.float32) @ bits.astype(np.float32)).astype(np.int32)

@@ -1,0 +1,76 @@
+import json
+
+import numpy as np
+import pytest
+
+from nndl_cards import Examples, InputError, network
+from nndl_cards.core import saved
+
+VERSION_1 = """{"format": "nndl-cards network", "version": 1, "sizes": [2, 1],
+"cost": "QuadraticCost", "job": {"game": "xor"}, "history": [{"epoch": 0, "eta": 1.0}],
+"weights": [[[1.5, -2.0]]], "biases": [[[0.5]]]}"""
+
+
+@pytest.mark.parametrize("name", ["net.json", "réseau.json.gz"])
+def test_a_network_comes_back_exactly(tmp_path, name):
+    net, data = network.Network([2, 3, 2], seed=0), Examples([[0, 1]], [1], job={"game": "xor"})
+    net.SGD(data, 2, 1, 1, test_data=data, verbose=False)
+    net.save(tmp_path / name)
+    loaded = network.load(tmp_path / name)
+    assert (loaded.sizes, loaded.history, loaded.job) == (net.sizes, net.history, {"game": "xor"})
+    assert all(map(np.array_equal, loaded.weights + loaded.biases, net.weights + net.biases))
+
+
+def test_version_1_opens(tmp_path):
+    (tmp_path / "net.json").write_text(VERSION_1, encoding="utf-8-sig", newline="\r\n")
+    net = network.load(tmp_path / "net.json")
+    assert net.feedforward([1, 1]).item() == 0.5
+    assert (net.job, net.history) == ({"game": "xor"}, [{"epoch": 0, "eta": 1.0}])
+
+
+def changed(**fields):
+    return json.dumps(json.loads(VERSION_1) | fields).encode()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (VERSION_1.encode()[:-20], "cut off"),
+        (b"", "cut off"),
+        (b"\x1f\x8b\x08\x00", "cut off"),
+        (b"\x80\x04\x95 a pickle", "not UTF-8"),
+        (b"[" * 100_000, "nested too deeply"),
+        (b"[1, 2]", "not a saved network"),
+        (b'{"name": "left-pad", "version": "1.3.0"}', "not a saved network"),
+        (changed(format="other"), "not a saved network"),
+        (changed(version=2), "version 2.*Upgrade"),
+        (changed(sizes=[3, 1]), r"weights\[0\] should be 1 by 3"),
+        (changed(weights=[[[1, float("nan")]]]), "finite"),
+        (changed(biases=[]), "1 layers of biases"),
+        (changed(job=[]), "job"),
+    ],
+    ids=range(13),
+)
+def test_a_damaged_or_foreign_file_is_a_clear_error(tmp_path, content, message):
+    (tmp_path / "net.json").write_bytes(content)
+    with pytest.raises(InputError, match=f"net.json.*{message}"):
+        network.load(tmp_path / "net.json")
+
+
+def test_a_ruined_network_does_not_replace_a_good_file(tmp_path):
+    net = network.Network([2, 1], seed=0)
+    net.save(tmp_path / "net.json")
+    good = (tmp_path / "net.json").read_bytes()
+    net.weights[0][0, 0] = np.nan
+    with pytest.raises(InputError, match="finite"):
+        net.save(tmp_path / "net.json")
+    assert (tmp_path / "net.json").read_bytes() == good
+
+
+def test_a_network_for_another_job_is_refused():
+    net = network.Network([2, 1], seed=0)
+    net.job = {"game": "blackjack"}
+    with pytest.raises(InputError, match="game 'blackjack', but game 'holdem'"):
+        saved.check_job(net, {"game": "holdem"}, 2, 1)
+    with pytest.raises(InputError, match="3 inputs"):
+        saved.check_job(net, {"game": "blackjack"}, 3, 1)
