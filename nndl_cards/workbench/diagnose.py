@@ -145,9 +145,9 @@ def _one_answer(a: np.ndarray, y: np.ndarray) -> Iterator[Finding]:
     favourite = np.bincount(answers).argmax()
     given, due = np.mean(answers == favourite), np.mean(truth == favourite)
     if given >= 0.98 and due < 1 and np.mean(answers == truth) <= due + (1 - due) / 10:
-        which = "the commonest class" if favourite == np.bincount(truth).argmax() else "one class"
+        commonest = np.sum(truth == favourite) == np.bincount(truth).max()
         yield Finding(
-            f"always {which}",
+            "always the commonest class" if commonest else "always one class",
             f"It answers {favourite} for {given:.0%} of the examples. That is right for {due:.0%} "
             "of them, without looking at the input.",
             "Train for longer, give it inputs that say more, or repeat the rarer examples.",

@@ -27,17 +27,17 @@ def explain(net: Any, x: ArrayLike, y: ArrayLike) -> None:
 
 def _forward(net: Any, numbers: passes.Pass, y: np.ndarray) -> Iterator[str]:
     activations, zs, _ = numbers
-    yield "Forward: each layer weighs the one before it. (@ is the matrix product.)"
+    yield "FORWARD: each layer weighs the one before it. (@ is the matrix product.)"
     yield from _show("a0 = x", activations[0].T)
     for layer, (w, b, z) in enumerate(zip(net.weights, net.biases, zs), start=1):
-        yield f"\nLayer {layer}, with w{layer} = net.weights[{layer - 1}]"
+        yield f"Layer {layer}, with w{layer} = net.weights[{layer - 1}]"
         yield from _show(f"z{layer} = w{layer} @ a{layer - 1} + b{layer}", z.T)
         terms = [f"{wk:.4g} * {ak:.4g}" for wk, ak in zip(w[0], activations[layer - 1][:, 0])]
         terms[TERMS:] = ["..."] if terms[TERMS:] else []
         worked = " + ".join([*terms, f"{b[0, 0]:.4g}"]).replace("+ -", "- ")
         yield f"    its first neuron: {worked} = {z[0, 0]:.4g}"
         yield from _show(f"a{layer} = sigmoid(z{layer})", activations[layer].T)
-    yield "\nCost: how far the output is from the target."
+    yield "COST: how far the output is from the target."
     yield from _show("y", y.T)
     if not _has_own_derivative(net):  # or else we know the slope of its cost, but not the cost
         cost = np.array([[np.sum(passes.cost_of(net).fn(activations[-1], y))]])
@@ -46,18 +46,18 @@ def _forward(net: Any, numbers: passes.Pass, y: np.ndarray) -> Iterator[str]:
 
 def _backward(net: Any, numbers: passes.Pass, y: np.ndarray) -> Iterator[str]:
     activations, zs, deltas = numbers
-    yield "\nBackward: delta is a layer's error, the slope of C against its z."
+    yield "BACKWARD: delta is a layer's error, the slope of C against its z."
     for layer in range(len(zs), 0, -1):
         delta, after = deltas[layer - 1], layer + 1
         source = f"(w{after}.T @ delta{after}) * sigmoid'(z{layer})", "BP2"
         if layer == len(zs):
             source = _equations(net, layer)[1], "BP1"
-        yield f"\nLayer {layer}"
+        yield f"Layer {layer}"
         yield from _show(f"delta{layer} = {source[0]}", delta.T, source[1])
         yield from _show(f"dC/db{layer} = delta{layer}", delta.T, "BP3")
         nabla_w = np.dot(delta, activations[layer - 1].T)
         yield from _show(f"dC/dw{layer} = delta{layer} @ a{layer - 1}.T", nabla_w, "BP4")
-    yield "\nA step downhill would now take eta * dC/dw from each w, and eta * dC/db from each b."
+    yield "A step downhill takes eta * dC/dw from each w, and eta * dC/db from each b."
     if hasattr(net, "backprop") and not all_take_batches(net.backprop):
         yield "These are the book's equations. To test your own backprop, use gradient_check."
 

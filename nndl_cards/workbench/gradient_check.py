@@ -44,7 +44,7 @@ def gradient_check(
     """
     x, y = passes.one_example(net, x, y)
     cost_of = passes.cost_of(net).fn if cost is None else getattr(cost, "fn", cost)
-    wrong, rows = [], [("array", "tried", "worst at", "backprop", "nudging", "")]
+    wrong, rows = [], [("array", "tried", "entry", "backprop", "nudging", "")]
     kept = net.biases, net.weights
     try:
         net.biases, net.weights = ([np.array(array, float) for array in part] for part in kept)
@@ -89,14 +89,16 @@ def _compare(array: np.ndarray, nabla: Any, cost: Callable[[], float]) -> tuple[
     places = np.random.default_rng(0).permutation(array.size)[:MOST]
     claimed = np.ravel(nabla)[places]
     measured = np.array([_slope(array, place, cost) for place in places])
-    worst = np.argmax(np.abs(claimed - measured))
+    errors = np.abs(claimed - measured)
     allowed = TOLERANCE * np.max(np.abs(measured)) + ROUNDING * max(1, abs(cost()))
+    agrees = errors.max() <= allowed
+    shown = np.argmax(np.abs(measured) if agrees else errors)  # the steepest, or else the worst
     return (
-        abs(claimed[worst] - measured[worst]) <= allowed,
+        agrees,
         f"{len(places):,} of {array.size:,}",
-        [int(index) for index in np.unravel_index(places[worst], array.shape)],
-        f"{claimed[worst]:.6g}",
-        f"{measured[worst]:.6g}",
+        [int(index) for index in np.unravel_index(places[shown], array.shape)],
+        f"{claimed[shown]:.6g}",
+        f"{measured[shown]:.6g}",
     )
 
 
