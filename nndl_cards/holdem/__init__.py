@@ -8,11 +8,14 @@ def my_bot(view):
 holdem.match(my_bot, holdem.RandomBot(), 1000)
 """
 
+from nndl_cards.holdem import plots
 from nndl_cards.holdem.bots import CallBot, FoldBot, RaiseBot, RandomBot, RuleBot
 from nndl_cards.holdem.cards import DECK, RANKS, SUITS, parse_cards
 from nndl_cards.holdem.duplicate import Match, match
 from nndl_cards.holdem.fast import count_categories, rank_hands
+from nndl_cards.holdem.features import encode, equity_data
 from nndl_cards.holdem.game import Deal
+from nndl_cards.holdem.learn import NetworkBot, train
 from nndl_cards.holdem.lineup import load_bot
 from nndl_cards.holdem.odds import equity
 from nndl_cards.holdem.phh import History, read_phh, write_phh
@@ -41,6 +44,7 @@ __all__ = [
     "HandRank",
     "History",
     "Match",
+    "NetworkBot",
     "Pot",
     "ProcessBot",
     "RaiseBot",
@@ -52,11 +56,14 @@ __all__ = [
     "Tournament",
     "View",
     "count_categories",
+    "encode",
     "equity",
+    "equity_data",
     "join",
     "load_bot",
     "match",
     "parse_cards",
+    "plots",
     "rank_hand",
     "rank_hands",
     "read_phh",
@@ -64,5 +71,6 @@ __all__ = [
     "share_pots",
     "side_pots",
     "tournament",
+    "train",
     "write_phh",
 ]

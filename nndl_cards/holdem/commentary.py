@@ -19,9 +19,9 @@ def tell_step(history: tuple[Step, ...], name: str, amount: Callable[[int], str]
     return f"  {name} {'folds' if isinstance(action, Fold) else 'checks'}"
 
 
-def tell_street(board: Cards, pot: str) -> str:
+def tell_street(board: Cards) -> str:
     street = {3: "Flop", 4: "Turn", 5: "River"}[len(board)]
-    return f"{street}: {' '.join(board)} (pot {pot})"
+    return f"{street}: {' '.join(board)}"
 
 
 def tell_shown(name: str, hand: Cards, board: Cards) -> str:

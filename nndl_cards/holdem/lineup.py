@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 from nndl_cards.core.errors import InputError, brief
 from nndl_cards.core.files import FilePath
 from nndl_cards.holdem.bots import CallBot, FoldBot, RaiseBot, RandomBot, RuleBot
+from nndl_cards.holdem.learn import NetworkBot
 from nndl_cards.holdem.proxy import TIME_LIMIT, ProcessBot
 from nndl_cards.holdem.seats import play_of, printable
 
@@ -30,8 +32,14 @@ def load_bot(source: FilePath, time_limit: float = TIME_LIMIT, echo: bool = Fals
     text = os.fspath(source).lower()
     if text in SAMPLES:
         return SAMPLES[text]()
+    if text == "network":
+        return NetworkBot.pretrained()
     if text.startswith("cmd:") or text.endswith(".py"):
         return ProcessBot(source, time_limit, echo)
+    if text.endswith((".json", ".json.gz")):
+        bot = NetworkBot.load(source)
+        bot.name = Path(source).name
+        return bot
     raise InputError(
         f"{os.fspath(source)!r} is not a bot. Give one of {', '.join(SAMPLES)} or network, a "
         'Python file (.py), a saved network (.json), or a command such as "cmd:node bot.js".'

@@ -127,7 +127,7 @@ class RecordedDeal(Deal):
         if not 3 <= len(self.dealt) <= len(self.board):
             raise InputError(f"The board cannot have {len(self.dealt)} cards now.")
         self._check_repeats()
-        self.say(tell_street(self.dealt, self._text(self.pot)))
+        self.say(f"{tell_street(self.dealt)} (pot {self._text(self.pot)})")
 
     def _note_cards(self, seat: int, text: str, verb: str) -> None:
         cards = parse_cards(text.replace("??", ""))

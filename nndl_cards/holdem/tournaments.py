@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from nndl_cards.core import parallel
@@ -18,7 +19,7 @@ from nndl_cards.holdem.duplicate import SITTING, check_terms, play_table
 from nndl_cards.holdem.lineup import Bots, line_up
 from nndl_cards.holdem.proxy import ProcessBot
 from nndl_cards.holdem.seats import BotError, Seat
-from nndl_cards.holdem.standings import fault_lines
+from nndl_cards.holdem.standings import Bankrolls, fault_lines
 
 ROUNDS = 20  # or half as many for one table, where the draw settles only who sits next to whom
 
@@ -46,6 +47,19 @@ class Tournament(Sequence[Placing]):
     deals: int
     seed: int
     rounds: dict[str, list[float]]  # by name: each round's sum of big blinds a hand, over its deals
+
+    @property
+    def names(self) -> list[str]:
+        return [row.name for row in self.rows]
+
+    @property
+    def bankrolls(self) -> Bankrolls:
+        """After each round: the deals so far, and the big blinds that each bot has won in them."""
+        count = max(map(len, self.rounds.values()), default=0)
+        shares = (len(range(number, self.deals, count)) for number in range(count))
+        won = (self.rounds.get(name, [0.0] * count) for name in self.names)
+        totals = zip(*(accumulate(line, initial=0.0) for line in won))
+        return list(zip(accumulate(shares, initial=0), totals))
 
     def difference(self, a: str, b: str) -> Estimate:
         """How many more big blinds per 100 hands the bot named `a` wins than the one named `b`."""
