@@ -15,6 +15,7 @@ from nndl_cards.core import batches, checks, saved
 from nndl_cards.core.batches import all_take_batches, takes_batches
 from nndl_cards.core.checks import Data
 from nndl_cards.core.errors import check_number, check_whole
+from nndl_cards.core.examples import Examples
 from nndl_cards.core.files import FilePath
 
 __all__ = ["Network", "load", "sigmoid", "sigmoid_prime"]
@@ -77,8 +78,7 @@ class Network:
         order = np.arange(len(training_data), dtype=np.int64)
         for epoch in range(epochs):
             batches.shuffle(order, self.rng)
-            for batch in batches.cut(training_data, order, mini_batch_size, self.sizes[-1]):
-                self.update_mini_batch(batch, eta)
+            self._train_epoch(training_data, order, mini_batch_size, eta)
             figures = {"epoch": len(self.history), "eta": float(eta)}
             line = f"Epoch {epoch} complete"
             if test_data is not None:
@@ -88,6 +88,10 @@ class Network:
             self.history.append(figures)
             if verbose:
                 print(line, flush=True)
+
+    def _train_epoch(self, data: Examples, order: np.ndarray, size: int, eta: float) -> None:
+        for mini_batch in batches.cut(data, order, size, self.sizes[-1]):
+            self.update_mini_batch(mini_batch, eta)
 
     def update_mini_batch(self, mini_batch: Data, eta: float) -> None:
         """Take one step against the gradient of the cost, averaged over `mini_batch`."""

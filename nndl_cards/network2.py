@@ -182,7 +182,7 @@ class Network(network.Network):
 
         return each("cost"), each("correct"), each("training_cost"), each("training_correct")
 
-    def _train_epoch(
+    def _train_epoch(  # type: ignore[override]
         self, data: Examples, order: np.ndarray, size: int, eta: float, lmbda: float, mu: float
     ) -> None:
         extra = {"momentum": mu} if mu else {}  # the book's update_mini_batch does not take it

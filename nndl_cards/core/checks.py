@@ -2,6 +2,9 @@
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from inspect import currentframe
+from itertools import takewhile
+from traceback import walk_stack
 from typing import Any
 
 import numpy as np
@@ -62,8 +65,14 @@ def warn_if_unscaled(data: Examples) -> None:
         warnings.warn(
             f"training_data has inputs as large as {largest:g}, which saturate sigmoid neurons. "
             f"Try scaling them to about 0 to 1, by dividing by {largest:g}.",
-            stacklevel=3,
+            stacklevel=_depth_of_caller(),
         )
+
+
+def _depth_of_caller() -> int:
+    """How far up the user's own line is, which is where a warning should point."""
+    frames = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(currentframe()))
+    return sum(1 for _ in takewhile(lambda name: name.startswith("nndl_cards."), frames))
 
 
 def as_columns(a: Any, sizes: Sequence[int]) -> np.ndarray:

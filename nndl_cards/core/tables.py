@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from nndl_cards.core.errors import InputError
 from nndl_cards.core.files import FilePath, read_text, write_text
 
-SEPARATORS = ",;\t|"
+SEPARATORS = ";\t|,"  # the comma loses a tie, since it may also be a decimal mark
 
 
 def read_rows(path: FilePath) -> Iterator[tuple[int, list[str]]]:

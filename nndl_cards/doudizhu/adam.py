@@ -11,6 +11,7 @@ from nndl_cards.network import Network
 
 MEMORY = 0.9  # the share of the mean gradient that lasts from one step to the next
 LONG_MEMORY = 0.999  # and of the mean squared gradient
+DECAY = 0.15  # a pull towards zero, or noisy steps would swell the weights and saturate neurons
 
 
 def lively_network(sizes: list[int], seed: int) -> Network:
@@ -47,6 +48,7 @@ class Adam:
             centre = x.mean(axis=1)[None] if layer == 0 else np.float32(0.5)
             db = self._move(layer, nabla_b[layer], eta)
             dw = self._move(layers + layer, nabla_w[layer] - nabla_b[layer] * centre, eta)
+            dw += eta * DECAY * self.net.weights[layer]
             self.net.weights[layer] -= dw
             self.net.biases[layer] -= db - (dw * centre).sum(axis=1, keepdims=True)
 

@@ -1,6 +1,7 @@
 """Read bids from CSV: a full log, a `hand,bid` list, or 17 ranks and a call on each line."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import chain
 from operator import itemgetter
@@ -50,7 +51,7 @@ def read_log(path: FilePath) -> Log:
             calls = "bid" not in names
             names = ["bid" if calls and name == "call" else name for name in names]
             return Log(line, names, _named_rows(path, line, names, lines, calls), calls)
-        if sum(cell.isdigit() for cell in cells) > HAND_SIZE // 2:
+        if sum(cell[:1].isdigit() for cell in cells) > HAND_SIZE // 2:
             rows = _numbered_rows(path, chain([(line, cells)], lines))
             return Log(line, ("hand", "bid"), rows, calls=True)
         if len(cells) == 2 and names[1] in BIDS:  # a hand and its bid, with no header
@@ -98,7 +99,7 @@ def _facts(
     bid: str, seat: str, landlord: str, won: str, points: str, calls: bool
 ) -> tuple[int | None, int, int | None, int | None]:
     turn = _number(seat, "seat", SEATS)
-    played = won and points != "0"  # a deal that is played never scores 0
+    played = won and points not in ("0", "0.0")  # a deal that is played never scores 0
     return (
         _number(bid, "bid", YES_OR_NO if calls else BIDS) if bid or turn == 0 else None,
         turn,
@@ -123,9 +124,10 @@ def _numbered_rows(path: FilePath, lines: Iterator[tuple[int, list[str]]]) -> It
 
 
 def _number(cell: str, name: str, spellings: dict[str, int]) -> int:
-    if cell in spellings:
-        return spellings[cell]
-    whole, _, decimals = cell.lower().replace(",", ".").partition(".")  # a spreadsheet's 3.00
-    if whole in spellings and not decimals.strip("0"):
-        return spellings[whole]
-    raise InputError(f"{name} is {brief(cell)}. Make it one of {', '.join(spellings)}.")
+    word = cell.lower()
+    if word not in spellings:
+        with suppress(ValueError):
+            word = f"{float(word.replace(',', '.')):.17g}"  # a spreadsheet's 3.00 is 3
+    if word not in spellings:
+        raise InputError(f"{name} is {brief(cell)}. Make it one of {', '.join(spellings)}.")
+    return spellings[word]

@@ -88,7 +88,7 @@ def _hand(held: np.ndarray, above: np.ndarray) -> list[np.ndarray]:
 
 
 def _above(unseen: np.ndarray) -> np.ndarray:
-    """How many unseen solos, pairs, trios and fours outrank each rank: [width - 1, rank, player]."""
+    """How many unseen solos, pairs, trios and fours beat each rank: [width - 1, rank, player]."""
     groups = np.array([unseen // width for width in range(1, 6)])
     return groups[:, ::-1].cumsum(axis=1, dtype=np.int8)[:, ::-1] - groups
 

@@ -20,7 +20,7 @@ from nndl_cards.network import Network
 
 CURIOSITY = 0.02  # noise on the values, so that nearly best moves get tried
 WHIM = 0.02  # the chance of a move picked at random, so that all moves do
-TRUST_IN_RESULT = 0.55  # 1 learns from wins and losses alone; less leans on later values too
+TRUST_IN_RESULT = 0.5  # 1 learns from wins and losses alone; less leans on later values too
 BLOCK = 512  # positions that the network takes at once: few enough to stay in the cache
 
 

@@ -5,14 +5,14 @@ ordinary lists of arrays, which can be read, assigned and saved as ever.
 """
 
 from functools import partial
+from inspect import signature
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from nndl_cards import network, network2
-from nndl_cards.core import batches, checks, saved
-from nndl_cards.core.checks import Data
+from nndl_cards.core import saved
 from nndl_cards.core.errors import InputError, check_choice
 from nndl_cards.core.examples import Examples
 from nndl_cards.core.files import FilePath
@@ -72,43 +72,12 @@ class Network(network2.Network):
     def SGD(self, *args: Any, **kwargs: Any) -> Any:
         """SGD(training_data, epochs, mini_batch_size, eta, ...), as in `network` or `network2`."""
         plain = self._plain()
-        return (super().SGD if plain is network2.Network else self._chapter1_SGD)(*args, **kwargs)
-
-    def _chapter1_SGD(
-        self,
-        training_data: Data,
-        epochs: int,
-        mini_batch_size: int,
-        eta: float,
-        test_data: Data | None = None,
-        verbose: bool = True,
-        **others: Any,
-    ) -> None:
-        if others:
-            raise InputError(
-                f"Chapter 1's SGD takes no {', '.join(others)}. For chapter 3's, give the network "
-                "a cost: cost=network2.CrossEntropyCost."
-            )
-        training_data = checks.check_data(training_data, self.sizes, "training_data")
-        checks.check_settings(epochs, mini_batch_size, eta)
-        if test_data is not None:
-            test_data = checks.check_data(test_data, self.sizes, "test_data")
-        checks.warn_if_unscaled(training_data)
-        self.job = self.job | training_data.job
-
-        order = np.arange(len(training_data), dtype=np.int64)
-        for epoch in range(epochs):
-            batches.shuffle(order, self.rng)
-            self._train_epoch(training_data, order, mini_batch_size, eta)
-            figures = {"epoch": len(self.history), "eta": float(eta)}
-            line = f"Epoch {epoch} complete"
-            if test_data is not None:
-                correct, total = self.evaluate(test_data), len(test_data)
-                figures |= {"correct": correct, "total": total, "accuracy": correct / total}
-                line = f"Epoch {epoch} : {correct} / {total} = {correct / total}"
-            self.history.append(figures)
-            if verbose:
-                print(line, flush=True)
+        if others := kwargs.keys() - signature(plain.SGD).parameters:
+            cure = "For chapter 3's, give the network a cost: cost=network2.CrossEntropyCost."
+            if plain is network2.Network:
+                cure = "A network with a cost takes chapter 3's arguments, as evaluation_data=."
+            raise InputError(f"This network's SGD takes no {', '.join(sorted(others))}. {cure}")
+        return plain.SGD(self, *args, **kwargs)
 
     def _train_epoch(
         self,
@@ -125,8 +94,7 @@ class Network(network2.Network):
         elif self._plain() is network2.Network:
             super()._train_epoch(data, order, size, eta, lmbda, momentum)
         else:
-            for batch in batches.cut(data, order, size, self.sizes[-1]):
-                self.update_mini_batch(batch, eta)
+            network.Network._train_epoch(self, data, order, size, eta)
 
     def _is_as_written(self) -> bool:
         """Whether the layers have their shapes, and every part of the algorithm is still ours."""

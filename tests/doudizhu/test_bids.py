@@ -119,7 +119,7 @@ SAVED_AS = {
     "blank rows": PLAIN.replace("\n", "\n\n,\n"),
     "a title": "My bids, in May\n\n" + PLAIN,
     "no header": PLAIN.partition("\n")[2],
-    "other columns": f'Bid , note, Hand\n3.0,"a, b","3 3 4 5 5 7 8 10 Q Q K K A A A 2 B"\npass,,{WEAK}',
+    "other columns": f'Bid , note, Hand\n3.0,"a, b","33 4 55 7 8 10 QQ KK AAA 2 B"\npass,,{WEAK}',
     "gzip": gzip.compress(PLAIN.encode()),
 }
 
@@ -130,8 +130,10 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
     assert np.array_equal(x, encode(HAND)) and (y, second_y) == (3, 0)
 
 
-def test_ranks_and_a_call(tmp_path):
-    data = load_bids(file_of(tmp_path, "Calls\n" + RANKS_AND_CALL), features="counts")
+@pytest.mark.parametrize("separator", [",", ".0,", ",00;"])
+def test_ranks_and_a_call(tmp_path, separator):
+    content = "Calls\n" + RANKS_AND_CALL.replace(",", separator)
+    data = load_bids(file_of(tmp_path, content), features="counts")
     assert np.array_equal(data[0][0], encode(HAND, "counts"))
     assert (data[0][1], data.job["labels"]) == (1, "calls")
 
