@@ -42,7 +42,7 @@ def add_commands(parser: ArgumentParser) -> None:
     _add_table(verb, "*")
     _add_game(verb)
     verb.add_argument("--guests", type=int, help="bots to wait for (default: enough for two seats)")
-    verb.add_argument("--wait", type=float, metavar="SECONDS", help="give up on them after this")
+    verb.add_argument("--wait", type=float, metavar="SECONDS", help="the longest to wait for each")
     verb.add_argument("--token", help="what a bot must know to join (default: a fresh one)")
     _add_address(verb, "listen on; 0.0.0.0 lets other machines in")
 

@@ -84,8 +84,8 @@ def describe_error(error: BaseException) -> str:
     """An error in one line, with the last place in the bot's own code that it passed through."""
     text = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
     frames = traceback.extract_tb(error.__traceback__)
-    ours = str(Path(__file__).parents[1])
-    theirs = [frame for frame in frames if not frame.filename.startswith(ours)]
+    ours = Path(__file__).parents[1]
+    theirs = [frame for frame in frames if not Path(frame.filename).is_relative_to(ours)]
     if theirs:
         last = [frame for frame in theirs if frame.filename == theirs[0].filename][-1]
         return f"{printable(text)} ({printable(Path(last.filename).name)}, line {last.lineno})"

@@ -78,8 +78,8 @@ class Server:
         while len(self.bots) < count:
             if seconds is not None and time.monotonic() - start > seconds:
                 raise InputError(
-                    f"Only {len(self.bots)} of {count} bots joined in {seconds:g} s. Check that "
-                    "they have this table's host, port and token."
+                    f"After {seconds:g} s only {len(self.bots)} bot(s) have joined. Check that "
+                    "the others have this table's host, port and token."
                 )
             for key, _ in self._selector.select(timeout=0.2):  # short, for Ctrl-C on Windows
                 if key.fileobj is self._listener:

@@ -109,7 +109,9 @@ def tournament(
     table_size = check_whole("table_size", table_size, 2, MAX_SEATS)
     if len(named) < 2:
         raise InputError(f"A tournament needs at least two bots, not {len(named)}. Add another.")
-    programs = [Seat(bot, name, on_error) for name, bot in named.items() if type(bot) is ProcessBot]
+    programs = [
+        Seat(bot, name, on_error) for name, bot in named.items() if isinstance(bot, ProcessBot)
+    ]
     tried = parallel.run(_try_to_start, programs, workers if programs else 1, executor)
     reasons = {seat.name: reason for reason, seat in zip(tried, programs) if reason}
     faults = {name: int(name in reasons) for name in named}

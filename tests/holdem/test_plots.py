@@ -1,0 +1,50 @@
+import pytest
+
+from nndl_cards import InputError
+from nndl_cards.holdem import Game, NetworkBot, plots, tournament
+
+pyplot = pytest.importorskip("matplotlib.pyplot")
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    pyplot.close("all")
+
+
+def test_bankrolls_end_at_the_winnings_and_names_stay_text():
+    standings = Game({"$\\x{$": "fold", "_b": "raise"}).play(10)
+    ax = plots.bankrolls(standings)
+    ax.figure.canvas.draw()
+    assert [line.get_ydata()[-1] for line in ax.lines[:2]] == [15, -15]
+    assert [text.get_text().strip() for text in ax.get_legend().texts] == ["_b", "\\$\\x{\\$"]
+
+
+def test_a_large_tournament_names_only_its_leaders():
+    result = tournament(["fold"] * 11 + ["raise"], 2, seed=1)
+    _, (left, right) = pyplot.subplots(1, 2)
+    assert plots.bankrolls(result, left) is left and len(left.get_legend().texts) == 10
+    labels = plots.intervals(result, right).get_yticklabels()
+    assert [label.get_text() for label in labels] == result.names
+
+
+def test_the_grid_stands_beside_the_true_one(monkeypatch):
+    monkeypatch.setattr(plots, "GRID_SHOWDOWNS", 1000)
+    monkeypatch.setattr(plots, "_true_grid", plots.cache(plots._true_grid.__wrapped__))
+    guessed, true = plots.starting_hands(NetworkBot.pretrained()).child_axes
+    assert [text.get_text()[:3] for text in true.texts[:2] + true.texts[13:14]] == [
+        *("AA\n", "AKs", "AKo")
+    ]
+    assert true.images[0].get_array()[0, 0] == pytest.approx(0.852, abs=0.04)
+    assert abs(guessed.images[0].get_array() - true.images[0].get_array()).mean() < 0.025
+
+
+def test_learning_shows_each_epoch():
+    bot = NetworkBot.pretrained()
+    assert list(plots.learning(bot).lines[0].get_ydata()) == [e["error"] for e in bot.net.history]
+
+
+@pytest.mark.parametrize("name", plots.__all__)
+def test_the_wrong_thing_is_refused(name):
+    with pytest.raises(InputError, match="Expected"):
+        getattr(plots, name)([1, 2])
