@@ -38,17 +38,24 @@ class NetworkBot:
     def values(self, view: View) -> dict[Action, float]:
         """The chips that each choice should bring from now on, if a showdown follows it."""
         chance = self.chance(view.hand, view.board)
+        matched = view.players[view.seat].bet + view.to_call
         bets_faced = sum(
             isinstance(step.action, Bet) and step.seat != view.seat for step in view.history
         )
-        rivals = view.opponents + RESPECT * bets_faced  # to win, we must beat every one
+        # We must beat everyone whose chips are in the pot already. The others may yet fold.
+        yet_to_pay = sum(
+            not (player.folded or player.all_in) and player.bet < matched
+            for seat, player in enumerate(view.players)
+            if seat != view.seat
+        )
+        rivals = max(1, view.opponents - yet_to_pay) + RESPECT * bets_faced
         pot = view.pot + view.to_call
         values = {view.check_or_call(): chance**rivals * pot - view.to_call, Fold(): 0.0}
         all_fold = 0.0 if bets_faced else FOLDS**view.opponents
         for bet in map(view.bet_pot, BET_SIZES):
             if isinstance(bet, Bet):
-                cost = bet.to - view.players[view.seat].bet
-                if_called = chance ** (rivals + RESPECT) * (pot + 2 * (cost - view.to_call)) - cost
+                extra = bet.to - matched
+                if_called = chance ** (rivals + RESPECT) * (pot + 2 * extra) - view.to_call - extra
                 values[bet] = all_fold * view.pot + (1 - all_fold) * if_called
         return values
 

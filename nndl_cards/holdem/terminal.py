@@ -39,7 +39,8 @@ class Person:
             if not player.folded
         ]
         made = f" ({rank_hand(view.hand + view.board).category})" if view.board else ""
-        print(f"You hold {' '.join(view.hand)}{made}. Pot {view.pot}. Stacks: {', '.join(stacks)}.")
+        print(f"Stacks: {', '.join(stacks)}")
+        print(f"You hold {' '.join(view.hand)}{made}. The pot is {view.pot}.")
         return ask(
             ", ".join(_choices(view)),
             lambda reply: parse_action(reply, view),

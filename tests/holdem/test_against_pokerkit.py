@@ -4,7 +4,8 @@ from collections import Counter
 
 import pytest
 
-from nndl_cards.holdem import Bet, Deal, Fold
+from nndl_cards.holdem import Bet, Deal, Fold, write_phh
+from nndl_cards.holdem.phh import record
 
 
 def compare(pokerkit, played):
@@ -85,3 +86,14 @@ def test_5000_hands_agree_but_for_the_known_differences(random_deal):
     verdicts = Counter(compare(pokerkit, random_deal(seed)) for seed in range(5000))
     print(verdicts)
     assert verdicts["same"] > 4000
+
+
+@pytest.mark.slow
+def test_it_replays_our_records_of_side_pots_to_the_same_stacks(random_deal, tmp_path):
+    pokerkit = pytest.importorskip("pokerkit")
+    deals = [deal for deal in map(random_deal, range(200)) if compare(pokerkit, deal) == "same"]
+    write_phh(tmp_path / "hands.phhs", map(record, deals))
+    with (tmp_path / "hands.phhs").open("rb") as file:
+        theirs = list(pokerkit.HandHistory.load_all(file))
+    assert len(theirs) == len(deals) > 150
+    assert all(list(history)[-1].stacks == history.finishing_stacks for history in theirs)

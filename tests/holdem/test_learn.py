@@ -93,6 +93,12 @@ def test_it_weighs_its_chance_against_the_price(bundled, hand, action):
     assert set(bundled.values(deal.view())) == {Call(), Fold()}
 
 
+def test_it_does_not_fear_players_who_may_yet_fold(bundled):
+    deal = Deal([200] * 4, "2dTh 4d6h 8d8s QhAd Qs9d4hJs8c")
+    deal.act(Bet(6))
+    assert bundled.play(deal.view()) != Fold()
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "rival, deals", [("call", 500), ("fold", 200), ("raise", 500), ("random", 800), ("rule", 3000)]
