@@ -1,0 +1,31 @@
+"""Classroom labs. A student calls `start` and `check`, and a teacher `grade`.
+
+    from nndl_cards import classroom
+    classroom.start(1, "week1")
+    print(classroom.check("week1"))
+
+docs/teaching.md has the course, and docs/writing-labs.md says how to add a lab.
+"""
+
+from nndl_cards.classroom.exercises import Case, Exercise, Outcome, compare, like
+from nndl_cards.classroom.gradebooks import fill_gradebook
+from nndl_cards.classroom.gradescope import write_autograder
+from nndl_cards.classroom.grading import grade
+from nndl_cards.classroom.guard import Raised
+from nndl_cards.classroom.student import check, start
+from nndl_cards.classroom.values import same
+
+__all__ = [
+    "Case",
+    "Exercise",
+    "Outcome",
+    "Raised",
+    "check",
+    "compare",
+    "fill_gradebook",
+    "grade",
+    "like",
+    "same",
+    "start",
+    "write_autograder",
+]

@@ -1,0 +1,64 @@
+"""What runs in a submission's own process. It writes each step and each mark to a log file.
+
+The log is open only while we write to it, so nothing that the submission prints can get in.
+"""
+
+import json
+import os
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from nndl_cards.classroom.labs import find_lab
+from nndl_cards.classroom.loading import load
+from nndl_cards.classroom.marking import mark, short_notes
+
+MAX_MEMORY = 1_000_000_000  # bytes, where the system can enforce it
+MAX_WRITTEN = 50_000_000  # bytes in any one file
+
+
+def patience(seconds: float) -> float:
+    """How long by the wall clock a step may take, if it waits for something that never comes."""
+    return 15 + 5 * seconds
+
+
+def main() -> None:
+    job = json.loads(Path(sys.argv.pop()).read_text(encoding="utf-8"))
+    lab, seed = find_lab(job["lab"]), job["seed"]
+
+    def log(**event: Any) -> None:
+        with open(job["log"], "a", encoding="utf-8") as file:
+            file.write(json.dumps(event) + "\n")
+
+    def begin(step: str, seconds: float) -> str:
+        log(step=step, seconds=seconds)
+        if sys.platform != "win32":
+            # The guard cannot stop a loop inside numpy or Python itself. The system can.
+            signal.setitimer(signal.ITIMER_PROF, seconds + 2)
+            signal.setitimer(signal.ITIMER_REAL, patience(seconds) + 5)  # if the grader has died
+        return job["lost"].get(step, "")
+
+    if sys.platform != "win32":
+        _set_limits()
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # until now it could say why we failed to start
+    work = load(Path(lab.filename).read_bytes(), lab.filename, seed, begin)
+    log(notes=short_notes(work.notes), skipped=work.skipped)
+    for exercise in lab.exercises:
+        if exercise.name in job["exercises"]:
+            begin(exercise.name, exercise.seconds)
+            log(mark=mark(exercise, work, seed))
+    os._exit(0)  # without waiting for any thread that the submission left running
+
+
+def _set_limits() -> None:
+    import resource
+
+    for kind, most in [
+        (resource.RLIMIT_DATA, MAX_MEMORY),
+        (resource.RLIMIT_FSIZE, MAX_WRITTEN),
+        (resource.RLIMIT_CORE, 0),
+    ]:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(kind, (most, most))

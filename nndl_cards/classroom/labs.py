@@ -1,0 +1,109 @@
+"""A lab is a folder with lab.toml, handout.md, starter.py and checks.py."""
+
+import re
+import runpy
+import tomllib
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from nndl_cards import datasets
+from nndl_cards.classroom.exercises import Exercise
+from nndl_cards.core.errors import InputError, brief, check_number
+from nndl_cards.core.files import FilePath, as_path, read_text
+
+FORMAT = 1  # of lab.toml, and of the note that `start` leaves in a student's folder
+FILES = ("lab.toml", "handout.md", "starter.py", "checks.py")
+MAX_TOML = 100_000  # bytes
+
+LabName = int | FilePath  # a bundled lab's number, or the folder of any lab
+
+
+@dataclass(frozen=True)
+class Lab:
+    name: str  # the student's file is this name and ".py"
+    title: str
+    folder: Path
+    exercises: tuple[Exercise, ...]
+    tournament: bool  # whether each student's `play` enters a Hold'em tournament
+
+    @property
+    def filename(self) -> str:
+        return f"{self.name}.py"
+
+    @property
+    def points(self) -> float:
+        return sum(exercise.points for exercise in self.exercises)
+
+
+def bundled_labs() -> dict[str, Path]:
+    """The folder of each lab that comes with the package, by its number."""
+    settings = sorted(datasets.bundled("labs", "tutorials").glob("lab*/lab.toml"))
+    return {path.parent.name.removeprefix("lab"): path.parent for path in settings}
+
+
+def find_lab(lab: LabName) -> Lab:
+    """The lab with this number, or in this folder."""
+    bundled = bundled_labs()
+    folder = as_path(str(lab))
+    if isinstance(lab, int) or not (folder / "lab.toml").is_file():
+        if (number := str(lab).lower().removeprefix("lab").lstrip("0")) not in bundled:
+            raise InputError(
+                f"There is no lab {lab}. Give a number from 1 to {len(bundled)}, or a folder "
+                "with a lab.toml in it."
+            )
+        folder = bundled[number]
+    settings = read_settings(folder / "lab.toml")
+    name, title = settings.get("name"), settings.get("title")
+    if not (isinstance(name, str) and re.fullmatch(r"\w[\w-]*", name) and isinstance(title, str)):
+        raise InputError(
+            f'{folder / "lab.toml"} needs a name of one word, as in name = "lab7", and a title.'
+        )
+    if missing := [file for file in FILES if not (folder / file).is_file()]:
+        raise InputError(f"{folder} has no {missing[0]}. A lab needs {', '.join(FILES)}.")
+    exercises = _read_exercises(folder / "checks.py")
+    tournament = bool(settings.get("tournament"))
+    if tournament and all(exercise.name != "play" for exercise in exercises):
+        raise InputError(f"{folder} has a tournament but no exercise called play. Add one.")
+    return Lab(name, title, folder.resolve(), exercises, tournament)
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    try:
+        settings = tomllib.loads(read_text(path, MAX_TOML))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML ({error}). Correct it.") from None
+    check_format(path, settings.get("format"), FORMAT)
+    return settings
+
+
+def check_format(path: Path, version: object, known: int) -> None:
+    if version != known:
+        raise InputError(
+            f"{path} has format {brief(version)}, and this release reads format {known}. If a "
+            f"later release wrote it, upgrade; otherwise set its format to {known}."
+        )
+
+
+def _read_exercises(path: Path) -> tuple[Exercise, ...]:
+    try:
+        exercises = runpy.run_path(str(path), run_name="lab_checks").get("EXERCISES")
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(path)]
+        raise InputError(f"{path}{''.join(lines[-1:])}: {error!r}. Correct it.") from None
+    listed = exercises if isinstance(exercises, list | tuple) else ()
+    if not listed or not all(isinstance(exercise, Exercise) for exercise in listed):
+        raise InputError(f"{path} must set EXERCISES to a list of classroom.Exercise.")
+    taken = {"student", "total"}  # the other columns of the marks
+    for exercise in listed:
+        if exercise.name in taken or not str(exercise.name).isidentifier():
+            raise InputError(
+                f"{path}: an exercise cannot be called {exercise.name!r}. Give each the name of "
+                "its own function, other than student or total."
+            )
+        taken.add(exercise.name)
+        check_number(f"{path}: the points of {exercise.name}", exercise.points, 0.01)
+        check_number(f"{path}: the seconds of {exercise.name}", exercise.seconds, 0.01, 3600)
+    return tuple(listed)

@@ -1,0 +1,134 @@
+"""Mark one submission in a process of its own. If that dies, a new one goes on from the next step.
+
+This guards against mistakes. It is not a sandbox: a submission can do all that its marker can.
+"""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from threading import Event
+from typing import Any, NamedTuple
+
+from nndl_cards.classroom.child import patience
+from nndl_cards.classroom.guard import too_slow
+from nndl_cards.classroom.labs import Lab
+from nndl_cards.classroom.marking import Mark, Marks, nothing
+from nndl_cards.core.errors import InputError
+
+TIME_TO_START = 30.0  # the seconds that stand for a step, until the process has logged one
+MAX_LOST_LINES = 5  # top-level statements that may each end the process
+CRASHED = "It ended the process that was marking it: by a crash, or by using too much memory."
+
+
+class Marked(NamedTuple):
+    marks: Marks
+    skipped: list[int]  # the lines of top-level statements that failed
+
+
+def mark_apart(lab: Lab, source: bytes, seed: int, cancel: Event | None = None) -> Marked:
+    """The marks for a file. Setting `cancel` stops the process, and raises KeyboardInterrupt."""
+    waiting = {exercise.name: exercise for exercise in lab.exercises}
+    marks: dict[str, Mark] = {}
+    lost: dict[str, str] = {}  # why each top-level statement must not be run again
+    loaded: dict[str, Any] = {"notes": [], "skipped": []}
+    while waiting and len(lost) <= MAX_LOST_LINES:
+        job = {"lab": str(lab.folder), "seed": seed, "exercises": list(waiting), "lost": lost}
+        events, timed_out = _run_once(job, lab.filename, source, cancel or Event())
+        for event in events:
+            if "mark" in event:
+                mark = Mark(*event["mark"])
+                marks[waiting.pop(mark.name).name] = mark
+            elif "notes" in event:
+                loaded = event
+        last = [event for event in events if "step" in event][-1]
+        step, reason = last["step"], too_slow(last["seconds"]) if timed_out else CRASHED
+        if step in waiting:
+            marks[step] = nothing(waiting.pop(step), "stopped", reason)
+        elif step in lost:  # skipping it did not help
+            break
+        elif step not in marks:
+            lost[step] = reason
+    for name, exercise in waiting.items():
+        marks[name] = nothing(exercise, "stopped", "The file kept ending the marking process.")
+    in_order = tuple(marks[exercise.name] for exercise in lab.exercises)
+    return Marked(Marks(lab.title, seed, in_order, tuple(loaded["notes"])), loaded["skipped"])
+
+
+def _run_once(
+    job: dict[str, Any], filename: str, source: bytes, cancel: Event
+) -> tuple[list[dict[str, Any]], bool]:
+    """What one process logged, and whether it ran out of time."""
+    with tempfile.TemporaryDirectory(prefix="nndl-cards-", ignore_cleanup_errors=True) as scratch:
+        desk, log, orders, errors = (Path(scratch, name) for name in ("desk", "log", "job", "err"))
+        desk.mkdir()
+        log.touch()
+        (desk / filename).write_bytes(source)
+        orders.write_text(json.dumps(job | {"log": str(log)}), encoding="utf-8")
+        with errors.open("wb") as stderr:
+            process = subprocess.Popen(
+                _command(orders),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=stderr,
+                cwd=desk,
+                env=_environment(),
+                start_new_session=True,  # so that its own children can be stopped with it
+            )
+        try:
+            timed_out = _wait(process, log, cancel)
+        finally:
+            _stop(process)
+        if not (events := _read_log(log)):  # our fault or the machine's, so no student gets a 0
+            said = errors.read_text(encoding="utf-8", errors="replace").strip()[-300:]
+            raise InputError(f"The marking process could not start ({said}). Try it again.")
+        return events, timed_out
+
+
+def _wait(process: subprocess.Popen[bytes], log: Path, cancel: Event) -> bool:
+    """Wait for the process to end, or for a step to outlast our patience. Say if time ran out."""
+    size, deadline = 0, time.monotonic() + patience(TIME_TO_START)
+    while not cancel.is_set():
+        with suppress(subprocess.TimeoutExpired):
+            status = process.wait(timeout=0.1)
+            return sys.platform != "win32" and -status in (signal.SIGPROF, signal.SIGALRM)
+        if (grown := log.stat().st_size) != size:
+            limits = [event["seconds"] for event in _read_log(log) if "step" in event]
+            size, deadline = grown, time.monotonic() + patience([TIME_TO_START, *limits][-1])
+        elif time.monotonic() > deadline:
+            return True
+    raise KeyboardInterrupt
+
+
+def _read_log(log: Path) -> list[dict[str, Any]]:
+    *whole_lines, _ = log.read_text(encoding="utf-8").split("\n")
+    return list(map(json.loads, whole_lines))
+
+
+def _command(orders: Path) -> list[str]:
+    home = str(Path(__file__).resolve().parents[2])  # we may not be installed, so say where we are
+    code = f"import sys; sys.path.append({home!r}); import nndl_cards.classroom.child as child"
+    return [sys.executable, "-P", "-X", "utf8", "-c", f"{code}; child.main()", str(orders)]
+
+
+def _environment() -> dict[str, str]:
+    from nndl_cards.core.pool import THREAD_SETTINGS  # here, since a browser has no processes
+
+    # Sets of text keep one order from run to run, and no plot opens a window and waits.
+    steady = {"PYTHONHASHSEED": "0", "MPLBACKEND": "Agg"}
+    return dict(os.environ) | dict.fromkeys(THREAD_SETTINGS, "1") | steady
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    elif process.poll() is None:
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+    process.kill()
+    process.wait()

@@ -1,0 +1,60 @@
+"""Cut a student's file into its top-level statements, even if some are not valid Python."""
+
+import ast
+import re
+from typing import NamedTuple
+
+# A line at the margin starts a statement, unless it carries on the one before.
+STARTS = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
+DEFINES = re.compile(r"^(?:def|class)\s+(\w+)", re.MULTILINE)
+MAX_PIECES = 100  # lines at the margin within one statement, such as a long string
+UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+
+
+class Flaw(NamedTuple):
+    """A stretch that is not valid Python, and the names that it was meant to define."""
+
+    names: list[str]
+    message: str
+
+
+def as_text(source: bytes) -> str:
+    """A stray byte in a comment, from an editor that does not use UTF-8, should cost nothing."""
+    return re.sub("\r\n?", "\n", source.decode("utf-8-sig", "replace"))
+
+
+def split(text: str) -> tuple[list[ast.stmt], list[Flaw]]:
+    r"""The statements that can be read, with their true line numbers, and the flaws between them.
+
+    >>> statements, flaws = split("def f(:\n    pass\ndef g():\n    pass\n")
+    >>> [statement.lineno for statement in statements], flaws[0].names
+    ([3], ['f'])
+    """
+    try:
+        return ast.parse(text).body, []
+    except UNREADABLE:
+        lines = text.split("\n")
+    cuts = sorted({0, len(lines), *(at for at, line in enumerate(lines) if STARTS.match(line))})
+    statements: list[ast.stmt] = []
+    flaws, first = [], 0
+    while first < len(cuts) - 1:
+        errors = []
+        for last in range(first + 1, min(first + MAX_PIECES, len(cuts))):
+            try:
+                piece = "\n" * cuts[first] + "\n".join(lines[cuts[first] : cuts[last]])
+                statements += ast.parse(piece).body
+                break
+            except UNREADABLE as error:
+                errors.append(error)
+        else:
+            last = first + 1
+            names = DEFINES.findall(lines[cuts[first]])
+            flaws.append(Flaw(names, describe_flaw(errors[0], lines, cuts[first] + 1)))
+        first = last
+    return statements, flaws
+
+
+def describe_flaw(error: BaseException, lines: list[str], near: int) -> str:
+    number = min(getattr(error, "lineno", None) or near, len(lines))
+    cause = getattr(error, "msg", None) or error
+    return f"Line {number} is not valid Python: {cause}\n    {lines[number - 1].strip()[:200]}"

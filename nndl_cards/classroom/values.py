@@ -1,0 +1,103 @@
+"""Compare a student's answer with ours by what it says, and not by how it is held or printed."""
+
+from collections.abc import Iterable, Mapping, Set
+from itertools import islice
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+RELATIVE, ABSOLUTE = 1e-5, 1e-7  # loose enough for float32, and for sums in any order
+MAX_ITEMS = 100_000  # taken from a generator, which may have no end
+MAX_SHOWN = 600  # characters
+
+
+def snapshot(value: Any) -> Any:
+    """A copy of an answer that later calls cannot change, with any generator run to its end."""
+    if isinstance(value, np.ndarray):
+        return np.array(value)
+    if isinstance(value, str | bytes) or not isinstance(value, Iterable):
+        return value
+    if isinstance(value, Mapping):
+        return {key: snapshot(item) for key, item in value.items()}
+    if isinstance(value, Set):
+        return set(value)
+    items = [snapshot(item) for item in islice(value, MAX_ITEMS)]
+    return tuple(items) if isinstance(value, tuple) else items
+
+
+def as_numbers(value: Any) -> np.ndarray | None:
+    """A number, or nested lists of them, as an array of floats. Anything else gives None."""
+    try:
+        cells = np.array(value, dtype=object)
+        if all(isinstance(cell, Number | np.bool_) for cell in cells.flat):
+            return cells.astype(float)
+        return np.array(value).astype(float, casting="safe")  # a list of small arrays
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def same(actual: Any, expected: Any) -> bool:
+    """Whether `actual` says what `expected` does. A flat list may stand for a column.
+
+    >>> same([0.1 + 0.2, 1], np.array([[0.3], [1.0]])), same("1", 1), same([2, 1], {1, 2})
+    (True, False, True)
+    """
+    if isinstance(expected, Number | np.bool_ | np.ndarray):
+        ours, theirs = np.array(expected, dtype=float).squeeze(), as_numbers(actual)
+        if theirs is None or theirs.squeeze().shape != ours.shape:
+            return False
+        return bool(np.allclose(theirs.squeeze(), ours, RELATIVE, ABSOLUTE))
+    if isinstance(actual, np.ndarray | np.generic):
+        actual = actual.tolist()
+    if isinstance(expected, dict):
+        return (
+            isinstance(actual, dict)
+            and actual.keys() == expected.keys()
+            and all(same(actual[key], item) for key, item in expected.items())
+        )
+    if isinstance(expected, Set):
+        return (
+            isinstance(actual, list | tuple | set)
+            and len(actual) == len(expected)
+            and all(any(same(theirs, ours) for theirs in actual) for ours in expected)
+        )
+    if isinstance(expected, list | tuple):
+        return (
+            isinstance(actual, list | tuple)
+            and len(actual) == len(expected)
+            and all(map(same, actual, expected))
+        )
+    return type(actual) is type(expected) and bool(actual == expected)
+
+
+def show(value: Any) -> str:
+    """A value as a student would type it, the same with every numpy.
+
+    >>> show((np.float64(1 / 3), np.array([[1.0], [2.5]])))
+    '(0.3333333, np.array([[1.0], [2.5]]))'
+    """
+    text = _spell(value)
+    return text if len(text) <= MAX_SHOWN else text[:MAX_SHOWN] + " ..."
+
+
+def _spell(value: Any) -> str:
+    if isinstance(value, np.ndarray):
+        return f"np.array({_spell(value.tolist())})"
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float):
+        return repr(float(f"{value:.7g}"))
+    if type(value) is list:
+        return f"[{', '.join(map(_spell, value[:MAX_SHOWN]))}]"
+    if type(value) is tuple:
+        return f"({', '.join(map(_spell, value[:MAX_SHOWN]))}{',' * (len(value) == 1)})"
+    if type(value) is set and value:
+        return f"{{{', '.join(sorted(map(_spell, value)))}}}"
+    return repr(value)
+
+
+def harmless(text: str, most: int) -> str:
+    """A student's text, cut to length, with nothing in it that a terminal would obey."""
+    kept = "".join(c if c.isprintable() or c == "\n" else " " for c in text[:most])
+    return kept + " ..." * (len(text) > most)
