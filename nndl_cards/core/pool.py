@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import threading
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from typing import Any
 
@@ -20,8 +21,7 @@ class Pool(ProcessPoolExecutor):
     """Workers that take one core each, and leave Ctrl-C to the process that started them."""
 
     def __init__(self, workers: int) -> None:
-        context = multiprocessing.get_context("spawn")
-        super().__init__(workers, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+        super().__init__(workers, multiprocessing.get_context("spawn"), _start_worker)
 
     def submit(self, work: Any, /, *args: Any, **kwargs: Any) -> Future[Any]:
         # A worker starts here, and its numpy reads these as it loads. Without them each worker
@@ -41,3 +41,15 @@ class Pool(ProcessPoolExecutor):
                 "A worker process stopped before it finished. In a script, start the run under "
                 '`if __name__ == "__main__":`; otherwise try workers=1 to see the cause.'
             ) from None
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
+
+
+def _leave_with_parent() -> None:
+    """A parent that is killed cannot dismiss its workers, which would then wait for ever."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

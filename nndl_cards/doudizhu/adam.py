@@ -11,7 +11,6 @@ from nndl_cards.network import Network
 
 MEMORY = 0.9  # the share of the mean gradient that lasts from one step to the next
 LONG_MEMORY = 0.999  # and of the mean squared gradient
-DECAY = 0.15  # a pull towards zero, or noisy steps would swell the weights and saturate neurons
 
 
 def lively_network(sizes: list[int], seed: int) -> Network:
@@ -36,8 +35,11 @@ class Adam:
         self.means = [np.zeros_like(array) for array in net.biases + net.weights]
         self.squares = [np.zeros_like(array) for array in net.biases + net.weights]
 
-    def step(self, x: np.ndarray, y: np.ndarray, eta: float) -> None:
-        """Learn from a batch, with a column for each example. A weight moves by about `eta`."""
+    def step(self, x: np.ndarray, y: np.ndarray, eta: float, decay: float = 0.15) -> None:
+        """Learn from a batch, with a column for each example. A weight moves by about `eta`.
+
+        `decay` pulls it towards zero, or noisy steps would swell it until its neuron saturates.
+        """
         self.steps += 1
         x = x.astype(np.float32)
         layers = len(self.net.weights)
@@ -48,7 +50,7 @@ class Adam:
             centre = x.mean(axis=1)[None] if layer == 0 else np.float32(0.5)
             db = self._move(layer, nabla_b[layer], eta)
             dw = self._move(layers + layer, nabla_w[layer] - nabla_b[layer] * centre, eta)
-            dw += eta * DECAY * self.net.weights[layer]
+            dw += eta * decay * self.net.weights[layer]
             self.net.weights[layer] -= dw
             self.net.biases[layer] -= db - (dw * centre).sum(axis=1, keepdims=True)
 

@@ -30,7 +30,9 @@ from nndl_cards.doudizhu.selfplay import self_play, trial
 from nndl_cards.network import Network
 
 HIDDEN = (128, 32)
-ETA = 0.01  # at the start
+ETA = 0.012  # at the start; it falls to zero by the end
+DECAY = 0.25  # of the weights, at the start
+EARLY_GAMES = 3000
 BATCH_SIZE = 256
 REPLAYS = 2  # how often a move is learned from, on average
 MEMORY = 4  # rounds whose moves are kept to learn from
@@ -77,9 +79,10 @@ def train(
             for examples, more_wins in played:
                 memory.append(examples)
                 wins += more_wins
-            # Smaller steps average over more games, which finer points need. The last are tiny.
-            eta = ETA * (1 - job[unit] / goal) / (1 + job["games"] / 10_000) ** 0.5
-            _learn(adam, memory, eta, derive(job["seed"], job["games"]))
+            # Large steps and decay soon forget poor early play. Finer points need a longer memory.
+            haste = (1 + job["games"] / EARLY_GAMES) ** -0.5
+            eta, decay = ETA * haste * (1 - job[unit] / goal), DECAY * haste
+            _learn(adam, memory, eta, decay, derive(job["seed"], job["games"]))
             job["games"] += TABLES * GAMES
             job["seconds"] = round(time.monotonic() - started, 1)
             if job["seconds"] - reported >= min(8 + reported / 10, 120) or job[unit] >= goal:
@@ -100,14 +103,14 @@ def _play_table(net: Network, seed: int) -> tuple[Examples, Tally]:
     return self_play(net, GAMES, seed), trial(net, TRIAL_DEALS, derive(seed, "trial"))
 
 
-def _learn(adam: Adam, memory: Sequence[Examples], eta: float, seed: int) -> None:
+def _learn(adam: Adam, memory: Sequence[Examples], eta: float, decay: float, seed: int) -> None:
     """Take steps on moves drawn from the last few rounds, so that a batch spans many games."""
     inputs = np.concatenate([examples.inputs for examples in memory])
     labels = np.concatenate([examples.labels for examples in memory])
     rng = np.random.default_rng(seed)
     for _ in range(REPLAYS * TABLES * len(memory[-1]) // BATCH_SIZE):
         rows = rng.integers(len(labels), size=BATCH_SIZE)
-        adam.step(inputs[rows].T, labels[rows][None], eta)
+        adam.step(inputs[rows].T, labels[rows][None], eta, decay)
 
 
 def _report(net: Network, wins: Tally, verbose: bool) -> None:

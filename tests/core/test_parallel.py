@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice
 
@@ -28,3 +30,17 @@ def test_jobs_are_not_all_started_at_once():
 def test_work_that_cannot_reach_a_worker_is_refused_with_the_cure():
     with pytest.raises(InputError, match="workers=1"):
         list(parallel.run(lambda job: job, [1], workers=2))
+
+
+def test_workers_leave_when_their_parent_is_killed():
+    """They share its stdout, so the pipe closes only once they have all gone."""
+    code = (
+        "import os; from nndl_cards.core import parallel; pool = parallel.process_pool(2); "
+        "print(pool.submit(abs, -7).result(), flush=True); os._exit(0)"
+    )
+    assert (
+        subprocess.run(
+            [sys.executable, "-c", code], capture_output=True, timeout=120
+        ).stdout.strip()
+        == b"7"
+    )

@@ -27,12 +27,11 @@ def test_a_choice_is_worth_the_next_value_plus_a_share_of_the_surprise(monkeypat
 
 
 @pytest.mark.parametrize("decay", [0, 0.15])
-def test_adam_learns_xor_and_decay_bounds_the_weights(monkeypatch, decay):
-    monkeypatch.setattr("nndl_cards.doudizhu.adam.DECAY", decay)
+def test_adam_learns_xor_and_decay_bounds_the_weights(decay):
     x, y = np.array([[0, 0, 1, 1], [0, 1, 0, 1]]), np.array([[0, 1, 1, 0]])
     adam = Adam(lively_network([2, 8, 1], seed=0))
     for _ in range(300):
-        adam.step(x, y, 0.1)
+        adam.step(x, y, 0.1, decay)
     assert adam.net.evaluate(zip(x.T, y.T)) == 4
     if decay:
         assert max(abs(w).max() for w in adam.net.weights) < 1 / decay
