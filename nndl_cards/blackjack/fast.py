@@ -223,6 +223,8 @@ def play(strategy: Strategy, run: Run, seed: int) -> Rounds:
             places.append(opened + shoes.tables)
             left -= 0 if run.in_shoes else len(shoes.tables)
             shoes.end_round()
+            if not run.in_shoes and len(played) >= run.length:
+                break  # a short run need not finish a long shoe
         left -= tables if run.in_shoes else 0
         opened += tables
     order = np.argsort(np.concatenate(places), kind="stable")

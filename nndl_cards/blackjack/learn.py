@@ -23,7 +23,6 @@ from nndl_cards.blackjack.runs import Run
 from nndl_cards.blackjack.strategy import Cell
 from nndl_cards.core import parallel, saved, seeds
 from nndl_cards.core.errors import InputError, check_whole
-from nndl_cards.core.examples import Examples
 from nndl_cards.core.files import FilePath
 from nndl_cards.workbench import fast
 
@@ -31,7 +30,7 @@ ROUNDS = 12_000_000
 STAGES = 16
 GROWTH = 1.4  # each stage plays this many times the rounds of the last, so poor early play fades
 EPOCHS = 10  # in each stage
-COPIES = 20  # of each example in an epoch, which would otherwise be over in a few steps
+COPIES = 20  # of an average example in an epoch
 MINI_BATCH_SIZE = 20
 ETA = 1.0
 MOMENTUM = 0.9
@@ -100,17 +99,22 @@ def train(
             try_action(action, net, each, rules, seeds.derive(seed, "stage", stage), experience)
         played += each * len(actions)
 
-        fit(net, experience.examples())
+        fit(net, experience)
         bot.stages[played] = NetworkBot(copy.deepcopy(net))
         if verbose:
             print(f"Stage {stage} : learnt from {played:,} rounds", flush=True)
     return bot
 
 
-def fit(net: fast.Network, data: Examples) -> None:
-    """Descend at a rate that falls to zero, so that the last steps leave no jitter behind."""
+def fit(net: fast.Network, experience: Experience) -> None:
+    """Descend at a rate that falls to zero, so that the last steps leave no jitter behind.
+
+    Common situations matter more, and their averages are surer, so they are shown more often.
+    """
+    weights = np.sqrt(1 + experience.tries[:, ACTIONS.index("hit")])
+    copies = np.ceil(COPIES * weights / weights.mean()).astype(np.int64)
     net.SGD(
-        data[np.arange(COPIES * len(data), dtype=np.int64) % len(data)],
+        experience.examples()[np.repeat(np.arange(len(copies), dtype=np.int64), copies.tolist())],
         EPOCHS,
         MINI_BATCH_SIZE,
         ETA,

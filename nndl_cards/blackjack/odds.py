@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nndl_cards.blackjack.cards import RANKS, Card, Cards, make_decks
+from nndl_cards.blackjack.cards import RANKS, SUIT, Card, Cards
 from nndl_cards.blackjack.rules import Rules, count, dealer_must_hit
 from nndl_cards.blackjack.strategy import in_order
 
@@ -60,8 +60,7 @@ class Odds(NamedTuple):
 
 def shoe_without(cards: Cards, rules: Rules) -> np.ndarray:
     """How many cards of each rank are left. An infinite deck is a deck that never loses one."""
-    deck = make_decks(1)
-    full = np.array([deck.count(card) for card in RANKS], dtype=float) * (rules.decks or 1)
+    full = np.array([4.0 * SUIT.count(card) for card in RANKS]) * (rules.decks or 1)
     return full - [cards.count(card) for card in RANKS] if rules.decks else full
 
 

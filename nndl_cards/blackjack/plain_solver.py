@@ -1,84 +1,91 @@
 """The solver as a plain recursion that remembers its answers. Read this before solver.py.
 
-It gives the same values, many times more slowly. Hands are kept in order, so that the same cards
-are looked up and not worked out again. As in odds.py, a gain or loss counts as 0 where the dealer
-has a natural, and the hole card is drawn last, which does not change the odds.
+It gives the same values, many times more slowly. As in odds.py, a gain or loss counts as 0 where
+the dealer has a natural, and the hole card is drawn last, which does not change the odds.
 """
 
-from collections import defaultdict
 from functools import cache
 
-from nndl_cards.blackjack.cards import RANKS, SUIT, Card, Cards
-from nndl_cards.blackjack.rules import Rules, count, dealer_must_hit, legal_actions
+from nndl_cards.blackjack.cards import POINTS, RANKS, SUIT, Card, Cards
+from nndl_cards.blackjack.rules import Rules, count, legal_actions
 from nndl_cards.blackjack.solver import mean_resplits
 from nndl_cards.blackjack.strategy import in_order
 
+Counts = tuple[int, ...]  # how many cards of each rank are in the shoe
+
 
 class PlainSolver:
-    """Values against one up card. `other` is the card that a split gave to the other hand."""
+    """In each method `up` is the up card, and `other` the card that a split gave the other hand."""
 
-    def __init__(self, up_card: Card, rules: Rules) -> None:
-        self.up_card, self.rules = up_card, rules
-        self.shoe = {card: 4 * SUIT.count(card) * (rules.decks or 1) for card in RANKS}
-        self.dealer, self.value = cache(self._dealer), cache(self._value)
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self.draws, self.dealer = cache(self._draws), cache(self._dealer)
+        self.value = cache(self._value)
 
-    def values(self, hand: Cards) -> dict[str, float]:
+    def values(self, hand: Cards, up: Card) -> dict[str, float]:
         """The value of each legal action, once the dealer has peeked."""
-        hand = in_order(hand)
-        legal = legal_actions(hand, 1, self.rules)
-        return {action: self.value(action, hand, ()) / self.live(hand) for action in legal}
+        legal, live = legal_actions(hand, 1, self.rules), self.live(up, self.without(up, *hand))
+        return {action: self.value(action, in_order(hand), up, ()) / live for action in legal}
 
-    def draws(self, gone: Cards) -> list[tuple[Card, float]]:
-        """Each card that can come next, and its chance, with the up card and `gone` dealt."""
-        gone = (self.up_card, *gone) if self.rules.decks else ()
-        size = sum(self.shoe.values()) - len(gone)
-        left = ((card, there - gone.count(card)) for card, there in self.shoe.items())
-        return [(card, there / size) for card, there in left if there > 0]
+    def without(self, *gone: Card) -> Counts:
+        decks = self.rules.decks
+        return tuple(4 * SUIT.count(c) * (decks or 1) - bool(decks) * gone.count(c) for c in RANKS)
 
-    def live(self, gone: Cards) -> float:
+    def _draws(self, shoe: Counts) -> list[tuple[Card, float, Counts]]:
+        """Each card that can come next, with its chance and the shoe that it leaves."""
+        size, taken = sum(shoe), 1 if self.rules.decks else 0
+        return [
+            (card, there / size, (*shoe[:rank], there - taken, *shoe[rank + 1 :]))
+            for rank, (card, there) in enumerate(zip(RANKS, shoe))
+            if there > 0
+        ]
+
+    def live(self, up: Card, shoe: Counts) -> float:
         """The chance that the dealer has no natural."""
-        return sum(p for card, p in self.draws(gone) if count((self.up_card, card))[0] < 21)
+        return sum(p for hole, p, _ in self.draws(shoe) if count((up, hole))[0] < 21)
 
-    def _dealer(self, drawn: Cards, gone: Cards) -> dict[int, float]:
-        """The chance of each final total but a natural, for a dealer who has `drawn` these."""
-        hand = (self.up_card, *drawn)
-        if not dealer_must_hit(hand, self.rules):
-            total = count(hand)[0]
-            return {} if total == 21 and len(hand) == 2 else {min(total, 22): 1.0}
-        totals: dict[int, float] = defaultdict(float)
-        for card, p in self.draws(drawn + gone):
-            for total, chance in self.dealer(in_order((*drawn, card)), gone).items():
-                totals[total] += p * chance
-        return totals
+    def _dealer(self, hard: int, ace: bool, shoe: Counts, one_card: bool) -> list[float]:
+        """The chances of 17, 18, 19, 20, 21 and a bust, for a dealer who is about to draw."""
+        chances = [0.0] * 6
+        for card, p, rest in self.draws(shoe):
+            new_hard, new_ace = hard + POINTS[card], ace or card == "A"
+            soft = new_ace and new_hard <= 11
+            total = new_hard + 10 * soft
+            if total < 17 or (total == 17 and soft and self.rules.hit_soft_17):
+                for end, chance in enumerate(self.dealer(new_hard, new_ace, rest, False)):
+                    chances[end] += p * chance
+            elif not (total == 21 and one_card):
+                chances[min(total, 22) - 17] += p
+        return chances
 
-    def _value(self, action: str, hand: Cards, other: Cards) -> float:
-        gone, total = in_order(hand + other), count(hand)[0]
+    def _value(self, action: str, hand: Cards, up: Card, other: Cards) -> float:
+        shoe, total = self.without(up, *hand, *other), count(hand)[0]
         if total > 21:
-            return -self.live(gone)
+            return -self.live(up, shoe)
         if action == "stand":
-            ends = self.dealer((), gone if self.rules.decks else ()).items()
-            return sum(p * (1 if end > 21 else (total > end) - (total < end)) for end, p in ends)
+            *ends, bust = self.dealer(POINTS[up], up == "A", shoe, True)
+            return bust + sum(p * ((total > end) - (total < end)) for end, p in enumerate(ends, 17))
         if action == "surrender":
-            return -0.5 * self.live(gone)
+            return -0.5 * self.live(up, shoe)
         if action == "split":
-            return self.split(hand[0])
-        longer = [(in_order((*hand, card)), p) for card, p in self.draws(gone)]
+            return self.split(hand[0], up)
+        longer = [(in_order((*hand, card)), p) for card, p, _ in self.draws(shoe)]
         if action == "double":
-            return 2 * sum(p * self.value("stand", cards, other) for cards, p in longer)
-        return sum(p * self.play(cards, 1, other) for cards, p in longer)
+            return 2 * sum(p * self.value("stand", cards, up, other) for cards, p in longer)
+        return sum(p * self.play(cards, 1, up, other) for cards, p in longer)
 
-    def play(self, cards: Cards, held: int, other: Cards) -> float:
+    def play(self, cards: Cards, held: int, up: Card, other: Cards) -> float:
         """The value of the action that would be best for these cards if they were not split."""
         legal = [action for action in legal_actions(cards, held, self.rules) if action != "split"]
         hand = in_order(cards)
-        best = max(legal, key=lambda action: self.value(action, hand, ()), default="stand")
-        return self.value(best, hand, other)
+        best = max(legal, key=lambda action: self.value(action, hand, up, ()), default="stand")
+        return self.value(best, hand, up, other)
 
-    def split(self, card: Card) -> float:
+    def split(self, card: Card, up: Card) -> float:
         """Two hands of one card. Each resplit, where it pays, trades a pair for two more."""
-        pair = (card, card)
-        one_card = sum(p * self.play((card, two), 2, (card,)) for two, p in self.draws(pair))
-        if "split" not in legal_actions(pair, 2, self.rules):
+        seconds = self.draws(self.without(up, card, card))
+        one_card = sum(p * self.play((card, second), 2, up, (card,)) for second, p, _ in seconds)
+        if "split" not in legal_actions((card, card), 2, self.rules):
             return 2 * one_card
-        gain = max(0.0, 2 * one_card - self.play(pair, 2, (card,)))
-        return 2 * one_card + gain * mean_resplits(card, self.up_card, self.rules)
+        gain = max(0.0, 2 * one_card - self.play((card, card), 2, up, (card,)))
+        return 2 * one_card + gain * mean_resplits(card, up, self.rules)

@@ -152,10 +152,10 @@ def all_values(
             two_cards[second] = after[choose(hand, legal) if legal else "stand"][rows[hand]]
         one_card = odds[card].draw[rows[card,]] @ list(two_cards.values())
         # A split makes two one-card hands. Each resplit trades a pair for two more.
+        values["split"][rows[pair]] = 2 * one_card
         gain = 2 * one_card - two_cards[card]
-        if not resplits or (resplit_if_good and gain < 0):
-            gain = 0
-        values["split"][rows[pair]] = 2 * one_card + gain * mean_resplits(card, up_card, rules)
+        if resplits and (gain > 0 or not resplit_if_good):
+            values["split"][rows[pair]] += gain * mean_resplits(card, up_card, rules)
     return values
 
 
