@@ -51,9 +51,9 @@ def test_a_label_is_the_average_result_of_a_first_action():
 def test_a_short_training_learns_without_the_solver(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(solver, "odds_against", None)
-        patch.setattr(learn, "STAGES", 5)
-        bot = train(HIT_OR_STAND, seed=1, rounds=300_000)
-    assert bot.net.sizes == [36, 30, len(ACTIONS)] and len(bot.stages) == 5
+        patch.setattr(learn, "STAGES", 7)
+        bot = train(HIT_OR_STAND, seed=1, rounds=1_000_000)
+    assert bot.net.sizes == [36, 30, len(ACTIONS)] and len(bot.stages) == 7
     assert points_short(bot, HIT_OR_STAND) < 0.5
 
 
