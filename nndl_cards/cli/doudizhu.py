@@ -219,7 +219,7 @@ def train(args: Namespace) -> None:
         bot.save(args.save)
         print(f"Saved. To meet it: nndl-cards doudizhu play --network {args.save}")
     if args.plot:
-        plotting.save_picture(doudizhu.plots.strength(bot), args.plot)
+        plotting.save_picture(doudizhu.plots.learning_curve(bot), args.plot)
 
 
 def play(args: Namespace) -> None:

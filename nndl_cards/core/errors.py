@@ -36,7 +36,7 @@ def check_whole(name: str, value: Any, least: int = 1, most: float = math.inf) -
 def check_number(name: str, value: Any, least: float = 0, most: float = math.inf) -> float:
     """Return `value` as a float, if it is a finite number from `least` to `most`."""
     is_number = type(value) is float or (isinstance(value, Real) and not isinstance(value, bool))
-    if is_number and least <= value <= most and abs(value) < 1e300:
+    if is_number and least <= value <= most and _is_finite(value):
         return float(value)
     raise InputError(f"{name} must be a number {_span(least, most)}, not {brief(value)}.")
 
@@ -47,6 +47,10 @@ def check_choice(name: str, value: T, choices: Collection[T]) -> T:
         return value
     listed = ", ".join(map(repr, choices))
     raise InputError(f"{name} must be one of {listed}, not {brief(value)}.")
+
+
+def _is_finite(value: Any) -> bool:
+    return abs(value) < 1e308 if isinstance(value, int) else math.isfinite(value)
 
 
 def _span(least: float, most: float) -> str:

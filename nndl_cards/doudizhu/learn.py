@@ -47,7 +47,7 @@ def train(
     minutes: float = 1,
     *,
     games: int | None = None,
-    hidden: Sequence[int] | None = None,
+    hidden: int | Sequence[int] | None = None,
     seed: int | None = None,
     checkpoint: FilePath | None = None,
     workers: int = 1,
@@ -62,7 +62,7 @@ def train(
     unit = "seconds" if games is None else "games"
     goal = 60 * check_number("minutes", minutes) if games is None else check_whole("games", games)
     check_whole("workers", workers)
-    net = _new_or_resumed(hidden, seed, checkpoint)
+    net = _new_or_resumed([hidden] if isinstance(hidden, int) else hidden, seed, checkpoint)
     job, adam, wins = net.job, Adam(net), Tally()
     memory: deque[Examples] = deque(maxlen=MEMORY * TABLES)
     started, reported = time.monotonic() - job["seconds"], job["seconds"]

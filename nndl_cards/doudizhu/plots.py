@@ -12,10 +12,10 @@ from nndl_cards.doudizhu.network_bot import NetworkBot
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-__all__ = ["bid_scores", "strength"]
+__all__ = ["bid_scores", "learning_curve"]
 
 
-def strength(bot: NetworkBot, ax: Axes | None = None) -> Axes:
+def learning_curve(bot: NetworkBot, ax: Axes | None = None) -> Axes:
     """How often a bot from `train` beat RuleBot, against the time that it had trained."""
     history = bot.net.history if isinstance(bot, NetworkBot) else []
     reports = [report for report in history if "win_rate" in report]

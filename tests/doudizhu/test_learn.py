@@ -95,7 +95,7 @@ def test_the_bundled_bot_says_how_it_was_made_and_values_every_move():
 
 def test_the_strength_plot_shows_each_report():
     bot = NetworkBot.pretrained()
-    ax = doudizhu.plots.strength(bot)
+    ax = doudizhu.plots.learning_curve(bot)
     assert list(ax.lines[0].get_ydata()) == [100 * report["win_rate"] for report in bot.net.history]
 
 
