@@ -51,10 +51,10 @@ def scorer_is_right(total):
 
 
 def shuffle_is_fair(shuffle):
-    counts = Counter(tuple(shuffle([1, 2, 3, 4])) for _ in range(2400))
+    counts = Counter(tuple(shuffle([1, 2, 3, 4])) for _ in range(1200))
     if set(counts) != set(permutations([1, 2, 3, 4])):
         return False
-    return all(40 < count < 170 for count in counts.values())  # 100, give or take 10
+    return all(10 < count < 100 for count in counts.values())  # 50, give or take 7
 
 
 def policy(view):

@@ -21,33 +21,27 @@ def balanced_accuracy(guesses, labels):
     return sum(shares) / len(shares)
 
 
-def longest_run(hand):
-    best = run = ""
-    for rank in CHAINABLE:
-        run = run + rank if rank in hand else ""
-        best = max(best, run, key=len)
-    return best
+def chains(hand):
+    runs = [CHAINABLE[start:end] for start in range(8) for end in range(start + 5, 13)]
+    return [run for run in runs if set(run).issubset(hand)]
 
 
 def longest_chain(hand):
-    length = len(longest_run(hand))
-    return length if length >= 5 else 0
+    return max(map(len, chains(hand)), default=0)
 
 
 def features(hand):
-    chain = longest_run(hand) if longest_chain(hand) else ""
-    left = {rank: hand.count(rank) - (rank in chain) for rank in CHAINABLE}
-    lowness = {rank: len(CHAINABLE) - place for place, rank in enumerate(CHAINABLE)}
-    return [
-        hand.count("2"),
-        hand.count("X") + 1.3 * hand.count("D"),
-        hand.count("A"),
-        len(chain),
-        sum(hand.count(rank) == 4 for rank in CHAINABLE),
-        sum(count == 3 for count in left.values()),
-        sum(lowness[rank] for rank in left if left[rank] in (1, 2)),
-        sum(count in (1, 2) for count in left.values()),
-    ]
+    def left(chain):
+        return [hand.count(rank) - (rank in chain) for rank in CHAINABLE]
+
+    def low_cards(chain):
+        return sum(12 - place for place, count in enumerate(left(chain)) if count in (1, 2))
+
+    chain = min(["", *chains(hand)], key=low_cards)
+    counts = left(chain)
+    winners = [hand.count("2"), hand.count("X") + 1.3 * hand.count("D"), hand.count("A")]
+    shapes = [bool(chain), counts.count(4), counts.count(3), counts.count(1) + counts.count(2)]
+    return [*winners, *shapes, low_cards(chain)]
 
 
 def best_threshold(scores, points):

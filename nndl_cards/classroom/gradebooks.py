@@ -13,7 +13,14 @@ from typing import NamedTuple
 
 from nndl_cards.classroom.labs import Lab, LabName, find_lab
 from nndl_cards.core.errors import InputError, brief
-from nndl_cards.core.files import FilePath, check_writable, read_bytes, read_text, write_text
+from nndl_cards.core.files import (
+    FilePath,
+    as_path,
+    check_writable,
+    read_bytes,
+    read_text,
+    write_text,
+)
 from nndl_cards.core.tables import SEPARATORS, read_rows
 
 MAX_BYTES = 20_000_000
@@ -28,7 +35,7 @@ LAYOUTS: tuple[tuple[set[str], tuple[str, ...]], ...] = (
     (set(), ("surname", "first name")),
 )
 LOGINS = ("sis login id", "sis user id", "email address", "id number", "username")
-STUDENT = re.compile(r"'?(.*?)(?: \((\d+)\))?(?: \[\d+\])?")  # as `submissions` names one
+STUDENT = re.compile(r"'?(.*?)(?: \((\d+)\))?(?: \[\d+\])?$")  # as `submissions` names one
 EXEMPT = ("ex", "n/a")  # Canvas: excused, or not set this work
 
 
@@ -52,7 +59,8 @@ def fill_gradebook(
     doubt is left as they were, with a remark.
     """
     found = find_lab(lab)
-    check_writable(out)
+    if check_writable(out).resolve() == as_path(marks).resolve():
+        raise InputError(f"{out} holds the marks, which would be lost. Choose another --out.")
     totals, book = _read_totals(marks, found), _read_book(gradebook)
     place = _find_column(gradebook, book, column, found)
     below = range(book.top + 1, len(book.rows))

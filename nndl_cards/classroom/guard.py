@@ -5,6 +5,7 @@ The clock is CPU time, so that a busy machine changes no mark. This is not a san
 """
 
 import builtins
+import dis
 import io
 import os
 import random
@@ -24,6 +25,8 @@ from nndl_cards.classroom.values import harmless, snapshot
 MAX_PRINTED = 500  # characters that are kept
 MAX_FRAMES = 6  # of a traceback
 LOOK_EVERY = 0.02  # seconds; the CPU clock is too slow to read at every line
+# `while True: pass` is this one instruction, and Python 3.11 does not count it as a new line.
+JUMP_TO_SELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
 RESUME = "__resume__"  # the name by which a student's `except:` hands a Stop back to us
 
 
@@ -115,6 +118,7 @@ class Guard:
     def _on_call(self, frame: FrameType, event: str, arg: Any) -> Any:
         self._on_line(frame, event, arg)
         if frame.f_globals is self.namespace:
+            frame.f_trace_opcodes = JUMP_TO_SELF in frame.f_code.co_code
             return self._on_line
         if _is_ours(frame) and frame.f_code.co_name != "<module>" and not _is_ours(frame.f_back):
             self.calls.add(f"{frame.f_globals['__name__']}.{frame.f_code.co_qualname}")

@@ -1,10 +1,13 @@
 """A lab is a folder with lab.toml, handout.md, starter.py and checks.py."""
 
+import inspect
+import pkgutil
 import re
 import runpy
 import tomllib
 import traceback
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -106,4 +109,22 @@ def _read_exercises(path: Path) -> tuple[Exercise, ...]:
         taken.add(exercise.name)
         check_number(f"{path}: the points of {exercise.name}", exercise.points, 0.01)
         check_number(f"{path}: the seconds of {exercise.name}", exercise.seconds, 0.01, 3600)
-    return tuple(listed)
+    return tuple(replace(each, banned=_full_names(path, each.banned)) for each in listed)
+
+
+def _full_names(path: Path, banned: Sequence[str]) -> list[str]:
+    """Where each of the package's modules, classes and functions in `banned` is defined."""
+    names = []
+    for name in banned:
+        try:
+            thing = pkgutil.resolve_name(f"nndl_cards.{name}")
+            is_module = inspect.ismodule(thing)
+            names.append(
+                thing.__name__ if is_module else f"{thing.__module__}.{thing.__qualname__}"
+            )
+        except (ImportError, AttributeError, ValueError):
+            raise InputError(
+                f"{path}: the package has no {name!r} to ban. Give a list of names, such as "
+                '["blackjack.total_up"].'
+            ) from None
+    return names

@@ -137,5 +137,5 @@ def _recognise(exercise: Exercise, outcome: Outcome) -> str:
 
 
 def _banned(calls: set[str], banned: Sequence[str]) -> str:
-    prefixes = tuple(f"nndl_cards.{name}." for name in banned)
+    prefixes = tuple(f"{name}." for name in banned)
     return min((call for call in calls if f"{call}.".startswith(prefixes)), default="")

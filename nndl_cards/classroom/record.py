@@ -55,7 +55,8 @@ def unfinished(path: Path, lab: Lab, seed: int | None) -> list[Line]:
     if not is_ours:
         raise InputError(f"{path} is not a whole record of grades. Move it, or change --out.")
     check_format(path, first.get("format"), FORMAT)
-    same_run = first == heading(lab, first.get("seed") if seed is None else seed)
+    wanted = heading(lab, first.get("seed") if seed is None else seed)
+    same_run = all(first.get(name) == wanted[name] for name in ("lab", "checks", "seed"))
     return [first, *others] if same_run and {"finished": True} not in others else []
 
 

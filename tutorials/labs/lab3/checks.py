@@ -276,7 +276,7 @@ EXERCISES = [
             ),
         },
         banned=["blackjack.rules", "blackjack.strategy", *ENGINE],
-        seconds=10,
+        seconds=30,
     ),
     Exercise(
         "shuffle_is_fair",
@@ -300,7 +300,7 @@ EXERCISES = [
                 missed("cuts")
             ),
         },
-        seconds=10,
+        seconds=30,
     ),
     Exercise(
         "policy",

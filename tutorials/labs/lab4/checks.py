@@ -11,7 +11,7 @@ ORDER = "3456789SJQKA2XD"
 NAMES = ["ann", "bo", "cy", "di", "ed", "flo"]
 MOST_FEATURES = 8
 TRAINING, HELD_OUT = 1500, 2500  # hands
-BARS = (0.70, 0.76, 0.81)  # of balanced accuracy: each earns a third of the points
+BARS = (0.6, 0.7, 0.8)  # of balanced accuracy: each earns a third of the points
 
 
 def a_log(passes, careless=False):

@@ -1,0 +1,79 @@
+"""Starting a lab, and a teacher's own lab from a folder."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from nndl_cards import InputError, classroom
+
+
+def test_start_never_overwrites(tmp_path):
+    assert all(classroom.start(1, tmp_path / "week").values())
+    (tmp_path / "week/lab1.py").write_text("mine", encoding="utf-8")
+    (tmp_path / "week/lab1.md").unlink()
+    written = {path.name: new for path, new in classroom.start("lab1", tmp_path / "week").items()}
+    assert written == {"lab1.md": True, "lab1.py": False, "lab1.lab.toml": False}
+    assert (tmp_path / "week/lab1.py").read_text(encoding="utf-8") == "mine"
+
+
+def test_a_students_folder_of_format_1_is_read(put, tmp_path):
+    put("week/lab2.py", "")
+    assert classroom.check(tmp_path / "week").title.startswith("Lab 2")
+    put("week/lab2.lab.toml", 'format = 1\nlab = "lab2"\n')
+    assert classroom.check(tmp_path / "week").title.startswith("Lab 2")
+    put("week/lab2.lab.toml", 'format = 2\nlab = "lab2"\n')
+    with pytest.raises(InputError, match="format 2.*upgrade"):
+        classroom.check(tmp_path / "week")
+
+
+def test_a_teachers_lab_travels_with_the_students_folder(tiny, put, answer, tmp_path):
+    put("tiny-lab/solution.py", answer())
+    classroom.start(tiny, tmp_path / "week")
+    assert not list((tmp_path / "week").rglob("solution.py"))
+    shutil.rmtree(tiny)
+    (tmp_path / "week").rename(tmp_path / "moved")
+    put("moved/tiny.py", answer())
+    assert classroom.check(tmp_path / "moved").total == 5
+
+
+@pytest.mark.parametrize(
+    "name, old, new, words",
+    [
+        ("lab.toml", "format = 1", "", "format None"),
+        ("lab.toml", '"tiny"', "tiny", "not valid TOML"),
+        ("lab.toml", '"tiny"', '"a b"', "name of one word"),
+        ("lab.toml", "format", "tournament = true\nformat", "no exercise called play"),
+        ("checks.py", "EXERCISES", "TASKS", "must set EXERCISES"),
+        ("checks.py", "compare(sum", "compare(summ", r"checks.py, line \d+: NameError"),
+        ("checks.py", '"add_up"', '"double"', "cannot be called 'double'"),
+        ("checks.py", '"add_up"', '"total"', "cannot be called 'total'"),
+        ("checks.py", '"add_up", 3', '"add_up", "3"', "points of add_up"),
+        ("checks.py", '["blackjack.rules"]', '"blackjack"', "list"),
+        ("checks.py", '"blackjack.rules"', '"blackjack.rulez"', "rulez"),
+    ],
+)
+def test_a_faulty_lab_is_refused_with_its_place(tiny, tmp_path, name, old, new, words):
+    text = (tiny / name).read_text(encoding="utf-8")
+    (tiny / name).write_text(text.replace(old, new), encoding="utf-8")
+    with pytest.raises(InputError, match=words):
+        classroom.start(tiny, tmp_path / "week")
+    assert not (tmp_path / "week").exists()
+
+
+def test_a_function_is_banned_by_its_public_name(tiny, put, answer):
+    text = (tiny / "checks.py").read_text(encoding="utf-8")
+    put("tiny-lab/checks.py", text.replace("blackjack.rules", "blackjack.total_up"))
+    mine = answer(add_up="return total_up(cards)", top="from nndl_cards.blackjack import total_up")
+    assert classroom.check(tiny, put("tiny.py", mine))["add_up"].status == "borrowed"
+
+
+def test_the_example_in_the_manual_works(put, tmp_path):
+    page = (Path(__file__).resolve().parents[2] / "docs/writing-labs.md").read_text("utf-8")
+    for name, text in re.findall(r"`([\w.]+)`:\n\n```\w+\n(.*?)```", page, re.DOTALL):
+        put(f"relu-lab/{name}", text)
+    lab = tmp_path / "relu-lab"
+    assert classroom.check(lab, lab / "starter.py").total == 0
+    assert classroom.check(lab, put("a.py", "def relu(z): return z * (z > 0)")).total == 4
+    assert "size" in classroom.check(lab, put("a.py", "def relu(z): return abs(z)"))["relu"].mistake
