@@ -94,7 +94,9 @@ def network():
 
 def memory():
     for hands in 10_000, 1_000_000:
-        code = f"from nndl_cards import holdem; holdem.Game(['random'] * 2, seed=1).play({hands})"
+        code = (
+            f"from nndl_cards import holdem; holdem.Game(['random', 'fold'], seed=1).play({hands})"
+        )
         print(f"{hands:>9,} hands: {peak_megabytes(code):.1f} MB", flush=True)
 
 
