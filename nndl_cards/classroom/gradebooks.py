@@ -64,7 +64,7 @@ def fill_gradebook(
     totals, book = _read_totals(marks, found), _read_book(gradebook)
     place = _find_column(gradebook, book, column, found)
     below = range(book.top + 1, len(book.rows))
-    possible = [at for at in below if _words("".join(book.rows[at][:1])) == ["points", "possible"]]
+    possible = [at for at in below if _words(_name(book, at)) == ["points", "possible"]]
     students = [at for at in below if at not in possible and _name(book, at)]
 
     claims, remarks = defaultdict(list), []
@@ -77,7 +77,7 @@ def fill_gradebook(
             fault = f"matches {len(rows)} students" if rows else "is not"
             remarks.append(f"Not filled: {student} ({total:g}) {fault} in the gradebook.")
 
-    filled = 0
+    filled, unscaled = 0, False
     for at in students:
         name, row = _name(book, at), book.rows[at]
         old = "".join(row[place : place + 1]).strip()
@@ -93,7 +93,7 @@ def fill_gradebook(
             most = on_top.strip() or book.cell(at, "maximum grade")
             row += [""] * (place + 1 - len(row))
             row[place] = _scaled(gradebook, claims[at][0][1], most, found.points)
-            filled += 1
+            filled, unscaled = filled + 1, unscaled or not most
             if old not in ("", "-") and _number(old) != _number(row[place]):
                 remarks.append(f"Replaced: {name} had {old}, and now has {row[place]}.")
     if not filled:
@@ -101,6 +101,8 @@ def fill_gradebook(
             f"No student of {marks} could be filled into {gradebook}. Check that they are of the "
             f"same class. {remarks[0]}"
         )
+    if unscaled:
+        remarks.append(f"The gradebook gives no maximum, so the marks are out of {found.points:g}.")
     _write_book(out, book, read_bytes(gradebook, MAX_BYTES))
     title = book.rows[book.top][place].strip()
     return [f'Filled {filled} of {len(students)} students into "{title}".', *remarks]

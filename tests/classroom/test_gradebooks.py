@@ -105,3 +105,10 @@ def test_the_marks_of_another_lab_are_refused(put, tmp_path):
         classroom.fill_gradebook(1, marks, put("book.csv", CANVAS), tmp_path / "out.csv")
     with pytest.raises(InputError, match="would be lost"):
         classroom.fill_gradebook(1, marks, tmp_path / "book.csv", marks)
+
+
+def test_the_maximum_is_found_in_any_column_order_and_its_absence_is_reported(fill):
+    book = "Tiny (507),ID,Student\n10.00,,Points Possible\n,1,Ann\n"
+    assert fill(book, {"ann": 4})[0].endswith("8.00,1,Ann\n")
+    text, remarks = fill(book.replace("10.00", ""), {"ann": 4})
+    assert text.endswith("4.00,1,Ann\n") and "out of 5" in remarks[-1]

@@ -7,7 +7,7 @@ from nndl_cards import holdem
 from nndl_cards.classroom import Case, Exercise, Outcome, compare, like
 
 DEALS = 400  # duplicate deals against each of two opponents
-ALL_IN_BAR = 300  # big blinds per 100 hands
+BLUFFER_BAR, ALL_IN_BAR = 200, 300  # big blinds per 100 hands
 STRAIGHTS_AND_FLUSHES = ("straight", "flush", "straight flush")
 
 
@@ -129,9 +129,9 @@ def check_play(function, rng):
     table = [function, "random", "rule", "call", "raise"]
     holdem.Game(table, stack=60, seed=rng.getrandbits(32), on_error="raise").play(100)
     results = []
-    for opponent in caller, bluffer:
+    for opponent, bar in (caller, 0), (bluffer, BLUFFER_BAR):
         won = holdem.match(function, opponent, DEALS, rng.getrandbits(32), on_error="raise").points
-        results.append((opponent.__name__, won.low > 0, f"{won:+.0f}"))
+        results.append((opponent.__name__, won.low > bar, f"{won:+.0f}, and the bar is {bar}"))
     won = against_all_in(function)
     results.append(("all-in player", won >= ALL_IN_BAR, f"{won:+.0f}, and the bar is {ALL_IN_BAR}"))
     lines = [f"{'beats' if ok else 'does not beat'} the {name}: {how}" for name, ok, how in results]
