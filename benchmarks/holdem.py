@@ -1,6 +1,6 @@
 """Hold'em's figures: python benchmarks/holdem.py [ranking] [game] [network] [memory] [class]
 
-With no part named it runs the first three. The last two take several minutes each.
+With no part named it runs the first three. `memory` takes three minutes, and `class` over twelve.
 """
 
 import random
