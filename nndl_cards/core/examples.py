@@ -32,8 +32,9 @@ class Examples(Sequence[Pair]):
     def __init__(
         self, inputs: ArrayLike, labels: ArrayLike, job: dict[str, Any] | None = None
     ) -> None:
-        self.inputs = stack(inputs, "inputs[{}]")
-        self.labels = stack(labels, "labels[{}]")
+        # Training picks out rows, which is very slow unless each lies together in memory.
+        self.inputs = np.ascontiguousarray(stack(inputs, "inputs[{}]"))
+        self.labels = np.ascontiguousarray(stack(labels, "labels[{}]"))
         self.job = dict(job or {})
         if self.labels.shape[1] == 1:
             self.labels = self.labels[:, 0]

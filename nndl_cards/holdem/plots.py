@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from nndl_cards.holdem.standings import Standings
     from nndl_cards.holdem.tournaments import Tournament
 
-__all__ = ["bankrolls", "intervals", "learning", "starting_hands"]
+__all__ = ["bankrolls", "intervals", "learning_curve", "starting_hands"]
 
 NAMED_LINES = 10
 GRID_SHOWDOWNS = 20_000  # for each starting hand, which makes its chance good to 0.007
@@ -70,7 +70,7 @@ def intervals(result: Tournament, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def learning(bot: NetworkBot, ax: Axes | None = None) -> Axes:
+def learning_curve(bot: NetworkBot, ax: Axes | None = None) -> Axes:
     """The test error after each epoch of `train`, beside that of a constant guess."""
     errors = [epoch["error"] for epoch in _net_of(bot).history if "error" in epoch]
     if not errors or "constant_error" not in bot.net.job:

@@ -44,6 +44,11 @@ def test_a_replaced_pair_is_not_rounded_to_the_arrays_type():
     assert plain(examples)[0] == ([0.5, 0.25], 3)
 
 
+def test_transposed_columns_are_laid_out_as_rows_once():
+    examples = Examples(np.zeros((3, 5)).T, np.zeros((2, 5)).T)
+    assert examples.inputs.flags.c_contiguous and examples.labels.flags.c_contiguous
+
+
 def test_arrays_are_not_copied():
     inputs = np.zeros((5, 3), dtype=np.uint8)
     assert np.shares_memory(Examples(inputs, np.zeros(5)).inputs, inputs)

@@ -41,7 +41,9 @@ def test_the_grid_stands_beside_the_true_one(monkeypatch):
 
 def test_learning_shows_each_epoch():
     bot = NetworkBot.pretrained()
-    assert list(plots.learning(bot).lines[0].get_ydata()) == [e["error"] for e in bot.net.history]
+    assert list(plots.learning_curve(bot).lines[0].get_ydata()) == [
+        e["error"] for e in bot.net.history
+    ]
 
 
 @pytest.mark.parametrize("name", plots.__all__)
