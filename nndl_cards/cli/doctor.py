@@ -48,11 +48,11 @@ def doctor(args: Namespace) -> int:
 
 
 def trials() -> list[Trial]:
-    pip = f'Run: "{sys.executable}" -m pip install'
+    pip = f'"{sys.executable}" -m pip install'
     return [
         Trial("Python", _python, "Install Python 3.11 or later, and then this package in it."),
-        Trial("numpy", _numpy, f"{pip} --upgrade numpy"),
-        Trial("Learning", _learning, f"{pip} --force-reinstall numpy"),
+        Trial("numpy", _numpy, f"Run: {pip} --upgrade numpy"),
+        Trial("Learning", _learning, f"Run: {pip} --force-reinstall numpy"),
         Trial("Data", _data, REINSTALL),
         Trial("Labs", _labs, REINSTALL),
         Trial("This folder", _writing, "Go to a folder of your own, such as Documents."),

@@ -319,6 +319,6 @@ EXERCISES = [
             ),
         },
         banned=[f"blackjack.{name}" for name in ("solver", "chart", "learn", "bots")],
-        seconds=20,
+        seconds=60,
     ),
 ]

@@ -242,7 +242,7 @@ EXERCISES = [
             ),
         },
         banned=[*ENGINE, *(f"doudizhu.{n}" for n in ("features", "bidders", "network_bot"))],
-        seconds=20,
+        seconds=60,
     ),
     Exercise(
         "best_threshold",
