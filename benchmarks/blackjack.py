@@ -72,7 +72,7 @@ def points_short(bot: blackjack.NetworkBot, table: Rules) -> float:
 def learning(table: Rules) -> None:
     for seed in SEEDS:
         start = time.process_time()
-        bot = blackjack.train(table, seed)
+        bot = blackjack.train(table, seed, verbose=False)
         seconds = time.process_time() - start
         print(f"  seed {seed}: {points_short(bot, table):.3f} points short, {seconds:.1f} s")
 

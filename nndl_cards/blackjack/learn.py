@@ -82,7 +82,7 @@ def train(
     *,
     rounds: int = ROUNDS,
     hidden: int = 30,
-    verbose: bool = False,
+    verbose: bool = True,
 ) -> NetworkBot:
     """Train a network with `hidden` hidden neurons, on about this many `rounds` of play."""
     check_rules(rules)

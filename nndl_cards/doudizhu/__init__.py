@@ -7,7 +7,7 @@ from nndl_cards.doudizhu import plots
 from nndl_cards.doudizhu.auctions import compare_bidders, score_bidder
 from nndl_cards.doudizhu.bidders import Bidder
 from nndl_cards.doudizhu.bots import RandomBot, RuleBot, play_out
-from nndl_cards.doudizhu.cards import parse_cards, random_hand
+from nndl_cards.doudizhu.cards import RANKS, parse_cards, random_hand
 from nndl_cards.doudizhu.features import encode
 from nndl_cards.doudizhu.game import BidView, Deal, View
 from nndl_cards.doudizhu.labels import bidding_data, load_bids
@@ -20,6 +20,7 @@ from nndl_cards.doudizhu.rules import PASS, Move, classify, legal_moves
 
 __all__ = [
     "PASS",
+    "RANKS",
     "BidView",
     "Bidder",
     "Deal",

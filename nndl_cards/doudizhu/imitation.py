@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nndl_cards import datasets
 from nndl_cards.core.estimates import Estimate, proportion
 from nndl_cards.core.examples import Examples
 from nndl_cards.core.files import FilePath
@@ -15,7 +14,7 @@ from nndl_cards.doudizhu.bidders import Bidder
 from nndl_cards.doudizhu.bots import Bot
 from nndl_cards.doudizhu.features import FEATURES
 from nndl_cards.doudizhu.game import BidView
-from nndl_cards.doudizhu.labels import BUNDLED_LOGS, RULES, labelled_hands
+from nndl_cards.doudizhu.labels import RULES, bidding_data, labelled_hands
 from nndl_cards.doudizhu.rules import legal_bids
 from nndl_cards.workbench import fast
 
@@ -30,9 +29,8 @@ class Imitator(NamedTuple):
 def imitators(epochs: int, seed: int) -> Iterator[Imitator]:
     """Train the book's network on the bundled logs, with each rule and each set of features."""
     for rule in RULES:
-        logs = [labelled_hands(datasets.bundled(name), rule) for name in BUNDLED_LOGS]
         for features, inputs in FEATURES.items():
-            training_data, test_data = (log.encoded(features) for log in logs)
+            training_data, test_data = bidding_data(rule, features)
             net = fast.Network([inputs, 20, 4], seed=derive(seed, rule, features))
             net.SGD(training_data, epochs, 20, 1, verbose=False)
             accuracy = proportion(net.evaluate(test_data), len(test_data))

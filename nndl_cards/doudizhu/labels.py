@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -48,8 +49,9 @@ def load_bids(path: FilePath, rule: int = 3, features: str = "sorted") -> Exampl
 
 def bidding_data(rule: int = 5, features: str = "sorted") -> tuple[Examples, Examples]:
     """(training_data, test_data) from the bundled logs, which are of simulated players."""
-    training, test = (load_bids(datasets.bundled(name), rule, features) for name in BUNDLED_LOGS)
-    return training, test
+    check_choice("features", features, FEATURES)
+    training, test = _bundled_hands(check_whole("rule", rule, RULES[0], RULES[-1]))
+    return training.encoded(features), test.encoded(features)
 
 
 class LabelledHands(NamedTuple):
@@ -60,6 +62,11 @@ class LabelledHands(NamedTuple):
     def encoded(self, features: str) -> Examples:
         job = {"game": "doudizhu", "task": "bidding", "features": features, "labels": self.meaning}
         return Examples(encode_all(self.hands, features), np.array(self.labels, np.int64), job)
+
+
+@cache  # reading takes seconds, and trying other features should not
+def _bundled_hands(rule: int) -> list[LabelledHands]:
+    return [labelled_hands(datasets.bundled(name), rule) for name in BUNDLED_LOGS]
 
 
 def labelled_hands(path: FilePath, rule: int) -> LabelledHands:

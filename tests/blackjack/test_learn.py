@@ -65,6 +65,7 @@ def test_the_seed_fixes_the_network(monkeypatch, capsys):
     assert capsys.readouterr().out == ""
 
 
+@pytest.mark.slow
 def test_the_bundled_network(six_decks):
     bot = NetworkBot.pretrained()
     assert {"command", "seed", "seconds"} <= bot.net.job.keys()

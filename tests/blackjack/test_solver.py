@@ -38,6 +38,7 @@ def test_house_edges_match_an_exact_analyser(reference, rows):
         assert edge == pytest.approx(float(row["edge_pct"]), abs=allowed), row
 
 
+@pytest.mark.slow
 def test_infinite_deck_edges_match_every_published_digit(reference):
     rows = [row for row in reference("house_edge_published") if row["decks"] == "inf"]
     assert len(rows) == 6
@@ -70,6 +71,7 @@ def test_known_figures_for_six_decks(six_decks):
         pytest.param(Rules(1, hit_soft_17=True, max_hands=3), [6, "A"], marks=slow),
     ],
 )
+@pytest.mark.slow
 def test_the_plain_recursion_gives_the_same_values(rules, up_cards):
     solution, plain = solve(rules), PlainSolver(rules)
     hands = [hand for hand in combinations_with_replacement(RANKS, 2) if hand != ("A", 10)]
@@ -79,6 +81,7 @@ def test_the_plain_recursion_gives_the_same_values(rules, up_cards):
             assert values == pytest.approx(plain.values(hand, up_card), abs=1e-12)
 
 
+@pytest.mark.slow
 def test_perfect_play_earns_the_house_edge(six_decks, infinite):
     for policy, solution in (infinite, infinite), (six_decks.perfect, six_decks):
         value = expected_return(policy, solution.rules)

@@ -56,6 +56,7 @@ def test_a_bundled_lab(autograder, solutions):
     assert {entry["output_format"] for entry in [results, *results["tests"]]} == {"text"}
 
 
+@pytest.mark.slow
 def test_a_teachers_lab_and_a_missing_file(autograder, tiny, answer):
     assert autograder(tiny, {"mine.py": answer(double="while True: pass")})["score"] == 3
     results = autograder(tiny, {"tiny.ipynb": "{}"})

@@ -40,6 +40,7 @@ EXERCISES = [case(n, exercise.name) for n in LABS for exercise in lab_number(n).
 
 
 @pytest.mark.parametrize("number", LABS)
+@pytest.mark.slow
 def test_the_solution_earns_full_marks_and_the_starter_none(number, tmp_path):
     assert classroom.check(number, SOLUTIONS / f"lab{number}.py", seed=0).total == 20
     classroom.start(number, tmp_path)

@@ -45,6 +45,7 @@ def test_chart_marks_a_policy(command):
     assert status == 0 and "0.512%" in out and "[S ." in out and "points short" in out
 
 
+@pytest.mark.slow
 def test_train_saves_a_network_that_the_other_verbs_take(command, tmp_path, monkeypatch):
     monkeypatch.setattr(learn, "STAGES", 2)
     path, options = tmp_path / "net.json", "--seed 1 --rounds 900 --simple --decks inf --no-double"

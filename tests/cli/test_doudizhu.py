@@ -54,6 +54,7 @@ def test_bad_input_is_one_line_before_any_work(command, tmp_path, monkeypatch, w
     assert cause in err
 
 
+@pytest.mark.slow
 def test_a_trained_network_can_be_matched(command, tmp_path):
     bot, picture = tmp_path / "bot.json", tmp_path / "strength.png"
     words = ["--games", 1, "--layers", 3, "--workers", 1, "--save", bot, "--plot", picture]

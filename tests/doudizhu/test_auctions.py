@@ -79,8 +79,11 @@ def test_a_network_for_another_job_cannot_bid():
 def test_the_bundled_bidder_reads_the_hand_and_the_earlier_bids():
     bidder = Bidder.pretrained()
     assert imitation.first_bid(bidder, "3456789SJAAA222XD") == 3
-    assert imitation.first_bid(bidder, "3344578899JJQQKKA"[:-1] + "3") == 0
+    assert imitation.first_bid(bidder, "3344568899SJJQKKA") == 0
     view = Deal(0).view()
+    # With no high card someone else will bid 3, so 0, 1 and 2 come to much the same.
+    weak = bidder.values(view._replace(hand="33344578899JJQQKK"))
+    assert weak[3] < min(weak[0], weak[1], weak[2]) - 1
     assert bidder.values(view._replace(bids=(2,)))[3] < bidder.values(view._replace(bids=(0,)))[3]
 
 
