@@ -85,7 +85,8 @@ def cells(block: Block) -> Iterator[Step]:
 def notebook(page: str) -> str:
     """The page as the JSON of a notebook that has not been run. Answers stay folded, as text."""
     page = re.sub(r"\]\((\d\d-[\w-]+)\.md\)", r"](\1.ipynb)", page)
-    made, place = [], 0
+    made: list[dict[str, Any]] = []
+    place = 0
     for block in blocks(page):
         if not block.folded:
             made += _prose(page[place : block.start])
