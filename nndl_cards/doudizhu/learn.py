@@ -85,7 +85,9 @@ def train(
             _learn(adam, memory, eta, decay, derive(job["seed"], job["games"]))
             job["games"] += TABLES * GAMES
             job["seconds"] = round(time.monotonic() - started, 1)
-            if job["seconds"] - reported >= min(8 + reported / 10, 120) or job[unit] >= goal:
+            due = job["seconds"] - reported >= min(8 + reported / 10, 120)
+            # Just before the end a report waits, or the last one would rest on too few games.
+            if (due and job[unit] < 0.97 * goal) or job[unit] >= goal:
                 _report(net, wins, verbose)
                 reported, wins = job["seconds"], Tally()
                 if checkpoint is not None:

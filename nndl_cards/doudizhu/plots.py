@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from nndl_cards.core import plotting
 from nndl_cards.core.errors import InputError
 from nndl_cards.doudizhu.auctions import BidScores
@@ -24,8 +26,9 @@ def learning_curve(bot: NetworkBot, ax: Axes | None = None) -> Axes:
     minutes = [report["seconds"] / 60 for report in reports]
     rate, low, high = ([100 * each[key] for each in reports] for key in ("win_rate", "low", "high"))
     ax = plotting.axes(ax)
-    (line,) = ax.plot(minutes, rate, marker=".", label="the network, with its 95% interval")
-    ax.fill_between(minutes, low, high, color=line.get_color(), alpha=0.2, linewidth=0)
+    margins = np.diff([low, rate, high], axis=0)
+    label = "the network, with its 95% interval"
+    ax.errorbar(minutes, rate, margins, marker=".", ecolor="lightsteelblue", label=label)
     ax.axhline(50, color="grey", linestyle="--", label="as good as RuleBot")
     ax.set(xlabel="minutes of self-play", ylabel="games won against RuleBot (%)", xlim=(0, None))
     ax.set_title(f"Dou Dizhu, learned from {reports[-1]['games']:,} simulated games")
