@@ -59,7 +59,8 @@ def test_a_short_training_learns_without_the_solver(monkeypatch):
 
 def test_the_seed_fixes_the_network(monkeypatch, capsys):
     monkeypatch.setattr(learn, "STAGES", 1)
-    one, two, other = (train(Rules(1, cut_card=20), seed, rounds=1).net for seed in (1, 1, 2))
+    rules = Rules(1, cut_card=20)
+    one, two, other = (train(rules, seed, rounds=1, verbose=False).net for seed in (1, 1, 2))
     assert np.array_equal(one.weights[0], two.weights[0])
     assert not np.array_equal(one.weights[0], other.weights[0])
     assert capsys.readouterr().out == ""
