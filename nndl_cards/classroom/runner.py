@@ -20,6 +20,7 @@ from nndl_cards.classroom.guard import too_slow
 from nndl_cards.classroom.labs import Lab
 from nndl_cards.classroom.marking import Mark, Marks, nothing
 from nndl_cards.core.errors import InputError
+from nndl_cards.core.processes import kill_with_children, python_command
 
 TIME_TO_START = 30.0  # the seconds that stand for a step, until the process has logged one
 MAX_LOST_LINES = 5  # top-level statements that may each end the process
@@ -72,7 +73,7 @@ def _run_once(
         orders.write_text(json.dumps(job | {"log": str(log)}), encoding="utf-8")
         with errors.open("wb") as stderr:
             process = subprocess.Popen(
-                _command(orders),
+                python_command("nndl_cards.classroom.child", orders),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=stderr,
@@ -83,7 +84,7 @@ def _run_once(
         try:
             timed_out = _wait(process, log, cancel)
         finally:
-            _stop(process)
+            kill_with_children(process)
         if not (events := _read_log(log)):  # our fault or the machine's, so no student gets a 0
             said = errors.read_text(encoding="utf-8", errors="replace").strip()[-300:]
             raise InputError(f"The marking process could not start ({said}). Try it again.")
@@ -110,25 +111,9 @@ def _read_log(log: Path) -> list[dict[str, Any]]:
     return list(map(json.loads, whole_lines))
 
 
-def _command(orders: Path) -> list[str]:
-    home = str(Path(__file__).resolve().parents[2])  # we may not be installed, so say where we are
-    code = f"import sys; sys.path.append({home!r}); import nndl_cards.classroom.child as child"
-    return [sys.executable, "-P", "-X", "utf8", "-c", f"{code}; child.main()", str(orders)]
-
-
 def _environment() -> dict[str, str]:
     from nndl_cards.core.pool import THREAD_SETTINGS  # here, since a browser has no processes
 
     # Sets of text keep one order from run to run, and no plot opens a window and waits.
     steady = {"PYTHONHASHSEED": "0", "MPLBACKEND": "Agg"}
     return dict(os.environ) | dict.fromkeys(THREAD_SETTINGS, "1") | steady
-
-
-def _stop(process: subprocess.Popen[bytes]) -> None:
-    if sys.platform != "win32":
-        with suppress(OSError):
-            os.killpg(process.pid, signal.SIGKILL)
-    elif process.poll() is None:
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
-    process.kill()
-    process.wait()

@@ -6,7 +6,6 @@ This guards against mistakes. It is not a sandbox: a program can do all that its
 import os
 import shlex
 import shutil
-import signal
 import subprocess
 import sys
 import weakref
@@ -20,6 +19,7 @@ from typing import IO, Any, Self
 
 from nndl_cards.core.errors import InputError, brief, check_number
 from nndl_cards.core.files import FilePath, as_path
+from nndl_cards.core.processes import kill_with_children, python_command
 from nndl_cards.holdem import protocol
 from nndl_cards.holdem.protocol import MAX_LINE, Message
 from nndl_cards.holdem.seats import BotError, printable
@@ -243,12 +243,7 @@ def _find_command(words: list[str]) -> list[str]:
 def _python_command(path: Path) -> list[str]:
     if not path.is_file():
         raise InputError(f"There is no bot file {path}. Check the path.")
-    # -P keeps a student's random.py from hiding Python's. We may not be installed, so say where.
-    home = str(Path(__file__).parents[2])
-    code = (
-        f"import sys; sys.path.append({home!r}); from nndl_cards.holdem import child; child.main()"
-    )
-    return [sys.executable, "-P", "-X", "utf8", "-c", code, str(path)]
+    return python_command("nndl_cards.holdem.child", path)
 
 
 def _pass_on(stderr: BufferedReader, line: Line) -> None:
@@ -265,12 +260,6 @@ def _last_words(printed: str) -> str:
 
 
 def _stop(process: subprocess.Popen[bytes], line: Line, listener: Thread) -> None:
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
-    else:
-        with suppress(OSError):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.kill()
-    process.wait()
+    kill_with_children(process)
     line.close()
     listener.join(timeout=1)  # for its last words

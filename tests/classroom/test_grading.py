@@ -66,7 +66,9 @@ def test_a_file_that_always_crashes_is_given_up_on(tiny, answer):
 
 
 def test_a_process_that_cannot_start_gives_nobody_a_zero(tiny, answer, monkeypatch):
-    monkeypatch.setattr(runner, "_command", lambda _: [sys.executable, "-c", "exit('no numpy')"])
+    monkeypatch.setattr(
+        runner, "python_command", lambda *_: [sys.executable, "-c", "exit('no numpy')"]
+    )
     with pytest.raises(InputError, match="could not start .no numpy"):
         apart(tiny, answer())
 

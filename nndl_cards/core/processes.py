@@ -1,0 +1,27 @@
+"""Start and stop the child processes in which bots and submissions run."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+
+def python_command(module: str, argument: Path) -> list[str]:
+    """The command that calls `main()` of one of our modules in a new Python."""
+    # -P keeps a student's random.py from hiding Python's. We may not be installed, so say where.
+    home = str(Path(__file__).resolve().parents[2])
+    code = f"import sys; sys.path.append({home!r}); from {module} import main; main()"
+    return [sys.executable, "-P", "-X", "utf8", "-c", code, str(argument)]
+
+
+def kill_with_children(process: subprocess.Popen[bytes]) -> None:
+    """Stop a process that was started with `start_new_session=True`, and all that it started."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    elif process.poll() is None:
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+    process.kill()
+    process.wait()
