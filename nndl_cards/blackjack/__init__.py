@@ -2,7 +2,7 @@
 
 The house wins in the long run, and nothing here is advice to gamble.
 
-Read cards.py, rules.py and game.py first: they are the whole game.
+Read cards.py, rules.py and game.py first: with shoe.py to deal, they are the whole game.
 """
 
 from nndl_cards.blackjack import plots

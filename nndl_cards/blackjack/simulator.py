@@ -10,12 +10,13 @@ from functools import partial
 
 import numpy as np
 
-from nndl_cards.blackjack.cards import POINTS, Cards, Shoe
+from nndl_cards.blackjack.cards import POINTS, Cards
 from nndl_cards.blackjack.game import Deal, Policy, check_policy, player_rngs
 from nndl_cards.blackjack.record import Record
 from nndl_cards.blackjack.results import Results, Rounds
 from nndl_cards.blackjack.rules import DEFAULT, LETTERS, Rules
 from nndl_cards.blackjack.runs import Run, check_run, in_chunks
+from nndl_cards.blackjack.shoe import Shoe
 from nndl_cards.core import seeds
 from nndl_cards.core.errors import check_whole
 
