@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -31,6 +32,14 @@ def shared():
 def empty_cache(tmp_path_factory, monkeypatch):
     """No test reads or fills the real cache of downloads."""
     monkeypatch.setenv("NNDL_CARDS_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    """No test sees the pictures of another."""
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
 
 
 @pytest.fixture

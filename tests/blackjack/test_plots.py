@@ -9,12 +9,6 @@ from nndl_cards.blackjack import SIMPLE, NetworkBot, coin_flip, never_bust, plot
 plt = pytest.importorskip("matplotlib.pyplot")
 
 
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    plt.close("all")
-
-
 def test_importing_the_game_leaves_matplotlib_alone():
     code = "import sys; from nndl_cards import blackjack; blackjack.plots; print(*sys.modules)"
     assert "matplotlib" not in subprocess.check_output([sys.executable, "-c", code], text=True)

@@ -6,12 +6,6 @@ from nndl_cards.holdem import Game, NetworkBot, plots, tournament
 pyplot = pytest.importorskip("matplotlib.pyplot")
 
 
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    pyplot.close("all")
-
-
 def test_bankrolls_end_at_the_winnings_and_names_stay_text():
     standings = Game({"$\\x{$": "fold", "_b": "raise"}).play(10)
     ax = plots.bankrolls(standings)

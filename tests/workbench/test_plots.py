@@ -10,12 +10,6 @@ from nndl_cards import InputError, network, network2
 from nndl_cards.workbench import plots, sweep
 
 
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    plt.close("all")
-
-
 @pytest.fixture(scope="module")
 def pictures(blobs):
     net = network.Network([8, 4, 3], seed=1)
