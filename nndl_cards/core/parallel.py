@@ -3,12 +3,12 @@
 The chunks and their seeds do not depend on who runs them, so neither does the result.
 """
 
-import io
 import pickle
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
+from functools import partial
 from importlib.util import find_spec
 from typing import Any, TypeVar
 
@@ -19,6 +19,10 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 JOBS_IN_FLIGHT = 64  # enough to keep a small cluster busy, few enough to keep memory flat
+CANNOT_SEND = (
+    "This run cannot be sent to other processes ({}). Define your function or class at the top "
+    "level of a .py file and import it, or use workers=1."
+)
 
 
 def chunks(total: int, size: int, seed: int | None) -> Iterator[tuple[int, int]]:
@@ -40,9 +44,9 @@ def run(
     elif workers == 1:
         yield from map(work, jobs)
     else:
-        _check_portable(work)
+        packed = partial(_unpack_and_do, _pack(work))
         with process_pool(workers) as pool:
-            yield from _in_order(pool, work, jobs, 2 * workers)
+            yield from _in_order(pool, packed, jobs, 2 * workers)
 
 
 def process_pool(workers: int) -> Executor:
@@ -77,21 +81,17 @@ def _in_order(
             future.cancel()
 
 
-class _PortablePickler(pickle.Pickler):
-    """Refuses what was typed into a REPL or notebook, which a worker could not import."""
-
-    def reducer_override(self, thing: Any) -> Any:
-        typed_in = not hasattr(sys.modules["__main__"], "__file__")
-        if typed_in and getattr(thing, "__module__", None) == "__main__":
-            raise pickle.PicklingError(f"{thing!r} is not in a file")
-        return NotImplemented
-
-
-def _check_portable(work: Callable[..., object]) -> None:
+def _pack(work: Callable[..., object]) -> bytes:
     try:
-        _PortablePickler(io.BytesIO()).dump(work)
+        return pickle.dumps(work)
     except (pickle.PicklingError, AttributeError, TypeError) as error:
-        raise InputError(
-            f"This run cannot be sent to other processes ({error}). Define your function or "
-            "class at the top level of a .py file and import it, or use workers=1."
-        ) from None
+        raise InputError(CANNOT_SEND.format(error)) from None
+
+
+def _unpack_and_do(packed: bytes, job: object) -> Any:
+    """A worker finds a function by its name. Left to the pool, a miss would kill the worker."""
+    try:
+        work = pickle.loads(packed)  # only ever what `_pack` made, in the parent process
+    except (AttributeError, ImportError) as error:
+        raise InputError(CANNOT_SEND.format(error)) from None
+    return work(job)

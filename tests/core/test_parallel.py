@@ -32,6 +32,35 @@ def test_work_that_cannot_reach_a_worker_is_refused_with_the_cure():
         list(parallel.run(lambda job: job, [1], workers=2))
 
 
+FUNCTIONS_THAT_A_WORKER_CANNOT_FIND = {
+    "typed in, or under a script's main guard": "def work(job): return job",
+    "in a module that was not imported": (
+        "made = sys.modules['made'] = type(sys)('made'); "
+        "exec('def work(job): return job', vars(made)); work = made.work"
+    ),
+}
+
+
+@pytest.mark.parametrize("in_a_file", [True, False])
+@pytest.mark.parametrize("kind", FUNCTIONS_THAT_A_WORKER_CANNOT_FIND)
+def test_a_function_that_a_worker_cannot_find_gets_one_error(kind, in_a_file, tmp_path):
+    code = f"""
+import sys
+from nndl_cards.core import parallel
+if __name__ == "__main__":
+    {FUNCTIONS_THAT_A_WORKER_CANNOT_FIND[kind]}
+    try:
+        list(parallel.run(work, [1], workers=2))
+    except ValueError as error:
+        print(error)
+"""
+    script = tmp_path / "script.py"
+    script.write_text(code, encoding="utf-8")
+    words = [script] if in_a_file else ["-c", code]
+    done = subprocess.run([sys.executable, *words], capture_output=True, timeout=120)
+    assert b"top level of a .py file" in done.stdout and done.stderr == b""
+
+
 def test_workers_leave_when_their_parent_is_killed():
     """They share its stdout, so the pipe closes only once they have all gone."""
     code = (

@@ -100,5 +100,5 @@ def test_agreement_counts_calls_and_passes(tmp_path):
 def test_learning_from_outcomes_earns_more_than_rule_bot():
     fresh = doudizhu.train_bidder(3000, seed=3, workers=2)
     bidders = {"bundled": Bidder.pretrained(), "fresh": fresh, "three": always_three}
-    scores = doudizhu.compare_bidders(bidders, 3000, seed=4, workers=2)
+    scores = doudizhu.compare_bidders(bidders, 3000, seed=4)  # no worker can import a test
     assert scores.points["bundled"].low > 0 and scores.lead("fresh", "three").low > 0
