@@ -16,7 +16,7 @@ from nndl_cards.blackjack.cards import POINTS, RANKS, make_decks
 from nndl_cards.blackjack.game import Policy
 from nndl_cards.blackjack.results import Results, Rounds
 from nndl_cards.blackjack.rules import ACTIONS, DEFAULT, Rules, legal_actions
-from nndl_cards.blackjack.runs import Run, check_run, in_chunks
+from nndl_cards.blackjack.runs import Run, check_run, play_in_parts
 from nndl_cards.blackjack.strategy import Cell, cell_of, tabulate
 
 Two = tuple[np.ndarray, np.ndarray]  # the first and the second card of each hand
@@ -47,7 +47,7 @@ def simulate_fast(
     run = check_run(rounds, shoes, players, rules)
     table = tabulate(policy, rules)
     strategy = as_arrays(lambda cell: table.get(cell, "stand"), rules)  # the rest never come up
-    return in_chunks(partial(play_chunk, strategy), run, HANDS_A_CHUNK, seed, workers, executor)
+    return play_in_parts(partial(play_chunk, strategy), run, HANDS_A_CHUNK, seed, workers, executor)
 
 
 class Strategy(NamedTuple):
@@ -232,5 +232,5 @@ def play(strategy: Strategy, run: Run, seed: int) -> Rounds:
     return Rounds(*(np.concatenate(column).take(kept, axis=0) for column in zip(*played)))
 
 
-def play_chunk(strategy: Strategy, job: tuple[Run, int]) -> Results:
-    return Results(play(strategy, *job))
+def play_chunk(strategy: Strategy, run: Run, seed: int) -> Results:
+    return Results(play(strategy, run, seed))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Executor
+from functools import partial
 from typing import NamedTuple
 
 from nndl_cards.blackjack.record import join
@@ -36,8 +37,8 @@ def check_run(rounds: int | None, shoes: int | None, players: int, rules: Rules)
     return Run(rules, check_whole("players", players, most=MAX_PLAYERS), length, rounds is None)
 
 
-def in_chunks(
-    play: Callable[[tuple[Run, int]], Results],
+def play_in_parts(
+    play: Callable[[Run, int], Results],
     run: Run,
     hands_a_chunk: int,
     seed: int | None,
@@ -46,9 +47,8 @@ def in_chunks(
 ) -> Results:
     """Give `play` each part of the run with a seed of its own, and add up what it returns."""
     size = max(1, hands_a_chunk // run.players // (run.rounds_a_shoe if run.in_shoes else 1))
-    jobs = ((run._replace(length=n), seed) for n, seed in parallel.chunks(run.length, size, seed))
-    done = parallel.run(play, jobs, workers, executor)
-    parts = iter(parallel.progress(done, -(-run.length // size), "simulating"))
+    work = partial(_play_part, play, run)
+    parts = parallel.in_chunks(work, run.length, size, seed, workers, executor)
     results = next(parts)
     records = [results.record] if results.record else []
     for part in parts:
@@ -57,3 +57,7 @@ def in_chunks(
     if records:
         results.record = join(records)
     return results
+
+
+def _play_part(play: Callable[[Run, int], Results], run: Run, length: int, seed: int) -> Results:
+    return play(run._replace(length=length), seed)

@@ -15,7 +15,7 @@ from nndl_cards.blackjack.game import Deal, Policy, check_policy, player_rngs
 from nndl_cards.blackjack.record import Record
 from nndl_cards.blackjack.results import Results, Rounds
 from nndl_cards.blackjack.rules import DEFAULT, LETTERS, Rules
-from nndl_cards.blackjack.runs import Run, check_run, in_chunks
+from nndl_cards.blackjack.runs import Run, check_run, play_in_parts
 from nndl_cards.blackjack.shoe import Shoe
 from nndl_cards.core import seeds
 from nndl_cards.core.errors import check_whole
@@ -52,7 +52,7 @@ def simulate(
         )
         workers, executor = 1, None
     play = partial(play_chunk, policy, record)
-    return in_chunks(play, run, HANDS_A_CHUNK, seed, workers, executor)
+    return play_in_parts(play, run, HANDS_A_CHUNK, seed, workers, executor)
 
 
 def deals(policy: Policy, run: Run, seed: int) -> Iterator[Deal]:
@@ -71,10 +71,10 @@ def deals(policy: Policy, run: Run, seed: int) -> Iterator[Deal]:
             played += 1
 
 
-def play_chunk(policy: Policy, record: bool, job: tuple[Run, int]) -> Results:
+def play_chunk(policy: Policy, record: bool, run: Run, seed: int) -> Results:
     openings: list[Cards] = []  # the first two cards of each player, and then the dealer's
-    players, returns, actions = job[0].players, [], []
-    for deal in deals(policy, *job):
+    players, returns, actions = run.players, [], []
+    for deal in deals(policy, run, seed):
         openings += (*deal.openings, deal.dealer[:2])
         returns += deal.returns
         if record:

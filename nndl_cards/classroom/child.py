@@ -7,15 +7,14 @@ import json
 import os
 import signal
 import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from nndl_cards.classroom.labs import find_lab
 from nndl_cards.classroom.loading import load
 from nndl_cards.classroom.marking import mark, short_notes
+from nndl_cards.core.processes import limit_this_process
 
-MAX_MEMORY = 1_000_000_000  # bytes, where the system can enforce it
 MAX_WRITTEN = 50_000_000  # bytes in any one file
 
 
@@ -40,8 +39,7 @@ def main() -> None:
             signal.setitimer(signal.ITIMER_REAL, patience(seconds) + 5)  # if the grader has died
         return job["lost"].get(step, "")
 
-    if sys.platform != "win32":
-        _set_limits()
+    limit_this_process(RLIMIT_FSIZE=MAX_WRITTEN)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # until now it could say why we failed to start
     work = load(Path(lab.filename).read_bytes(), lab.filename, seed, begin)
     log(notes=short_notes(work.notes), skipped=work.skipped)
@@ -50,15 +48,3 @@ def main() -> None:
             begin(exercise.name, exercise.seconds)
             log(mark=mark(exercise, work, seed))
     os._exit(0)  # without waiting for any thread that the submission left running
-
-
-def _set_limits() -> None:
-    import resource
-
-    for kind, most in [
-        (resource.RLIMIT_DATA, MAX_MEMORY),
-        (resource.RLIMIT_FSIZE, MAX_WRITTEN),
-        (resource.RLIMIT_CORE, 0),
-    ]:
-        with suppress(ValueError, OSError):
-            resource.setrlimit(kind, (most, most))

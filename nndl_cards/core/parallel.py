@@ -3,6 +3,7 @@
 The chunks and their seeds do not depend on who runs them, so neither does the result.
 """
 
+import math
 import pickle
 import sys
 from collections import deque
@@ -49,6 +50,19 @@ def run(
             yield from _in_order(pool, packed, jobs, 2 * workers)
 
 
+def in_chunks(
+    work: Callable[[int, int], Result],
+    total: int,
+    size: int,
+    seed: int | None,
+    workers: int = 1,
+    executor: Executor | None = None,
+) -> Iterator[Result]:
+    """Yield `work(count, seed)` for each of the `chunks`, in order, with a progress bar."""
+    results = run(partial(_do_chunk, work), chunks(total, size, seed), workers, executor)
+    return progress(results, math.ceil(total / size))
+
+
 def process_pool(workers: int) -> Executor:
     """Worker processes, started afresh as on Windows and macOS so that all systems act alike."""
     from nndl_cards.core.pool import Pool  # here, since a browser has no multiprocessing
@@ -56,13 +70,17 @@ def process_pool(workers: int) -> Executor:
     return Pool(workers)
 
 
-def progress(items: Iterable[Result], total: int, label: str = "") -> Iterable[Result]:
+def progress(items: Iterable[Result], total: int) -> Iterator[Result]:
     """Show a progress bar, if stderr is a terminal and tqdm is installed."""
     if not (sys.stderr and sys.stderr.isatty() and find_spec("tqdm")):
-        return items
+        return iter(items)
     from tqdm import tqdm
 
-    return tqdm(items, total=total, desc=label, leave=False, delay=1)
+    return iter(tqdm(items, total=total, leave=False, delay=1))
+
+
+def _do_chunk(work: Callable[[int, int], Result], chunk: tuple[int, int]) -> Result:
+    return work(*chunk)
 
 
 def _in_order(

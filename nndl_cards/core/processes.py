@@ -1,4 +1,4 @@
-"""Start and stop the child processes in which bots and submissions run."""
+"""Start, limit and stop the child processes in which bots and submissions run."""
 
 import os
 import signal
@@ -7,6 +7,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+MAX_MEMORY = 1_000_000_000  # bytes
+
 
 def python_command(module: str, argument: Path) -> list[str]:
     """The command that calls `main()` of one of our modules in a new Python."""
@@ -14,6 +16,16 @@ def python_command(module: str, argument: Path) -> list[str]:
     home = str(Path(__file__).resolve().parents[2])
     code = f"import sys; sys.path.append({home!r}); from {module} import main; main()"
     return [sys.executable, "-P", "-X", "utf8", "-c", code, str(argument)]
+
+
+def limit_this_process(**more: int) -> None:
+    """Cap our memory, and any `more` of the `resource` module's limits, where the system can."""
+    if sys.platform != "win32":
+        import resource
+
+        for name, most in {"RLIMIT_DATA": MAX_MEMORY, "RLIMIT_CORE": 0, **more}.items():
+            with suppress(ValueError, OSError):
+                resource.setrlimit(getattr(resource, name), (most, most))
 
 
 def kill_with_children(process: subprocess.Popen[bytes]) -> None:

@@ -103,10 +103,9 @@ def compare_bidders(
     if not isinstance(bidders, Mapping) or not bidders:
         raise InputError("Give the bidders by name, as in {'mine': net, 'rules': RuleBot()}.")
     work = partial(_score_chunk, [_as_function(bidder) for bidder in bidders.values()])
-    jobs = parallel.chunks(check_whole("deals", deals), CHUNK, seed)
+    deals = check_whole("deals", deals)
     totals, products = np.zeros(len(bidders)), np.zeros((len(bidders), len(bidders)))
-    results = parallel.run(work, jobs, workers, executor)
-    for points in parallel.progress(results, -(-deals // CHUNK), "deals"):
+    for points in parallel.in_chunks(work, deals, CHUNK, seed, workers, executor):
         totals += points.sum(axis=0)
         products += points.T @ points
     tallies = (Tally(deals, total, square) for total, square in zip(totals, products.diagonal()))
@@ -120,8 +119,7 @@ def _as_function(bidder: Any) -> Callable[[BidView], int]:
     return getattr(bidder, "bid", bidder)
 
 
-def _score_chunk(bidders: Sequence[Callable[[BidView], int]], job: tuple[int, int]) -> np.ndarray:
-    count, seed = job
+def _score_chunk(bidders: Sequence[Callable[[BidView], int]], count: int, seed: int) -> np.ndarray:
     points = np.zeros((count, len(bidders)))
     for number in range(count):
         auction = Auction(derive(seed, number))

@@ -90,7 +90,7 @@ def train(
             if (due and job[unit] < 0.97 * goal) or job[unit] >= goal:
                 _report(net, wins, verbose)
                 reported, wins = job["seconds"], Tally()
-                if checkpoint is not None:
+                if checkpoint is not None and job[unit] < goal:  # `cleanup` saves the last
                     net.save(checkpoint)
     return NetworkBot(net)
 

@@ -28,9 +28,9 @@ def train_bidder(
 ) -> Bidder:
     """Try every bid from every seat of `deals` deals, and fit a network to the points."""
     started, seed = time.monotonic(), settle(seed)
-    jobs = parallel.chunks(check_whole("deals", deals), CHUNK, derive(seed, "lessons"))
-    results = parallel.run(_try_every_bid, jobs, workers, executor)
-    inputs, points = map(np.vstack, zip(*parallel.progress(results, -(-deals // CHUNK), "deals")))
+    deals, deal_seed = check_whole("deals", deals), derive(seed, "lessons")
+    lessons = parallel.in_chunks(_try_every_bid, deals, CHUNK, deal_seed, workers, executor)
+    inputs, points = map(np.vstack, zip(*lessons))
     targets = np.clip(0.5 + points / POINT_RANGE, 0, 1)
 
     net = lively_network([BID_INPUTS, HIDDEN, 4], seed)
@@ -44,9 +44,8 @@ def train_bidder(
     return Bidder(net)
 
 
-def _try_every_bid(job: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+def _try_every_bid(count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """The inputs of each turn to bid, and the points of the bids 0 to 3. Too low a bid passes."""
-    count, seed = job
     views, points = [], []
     for number in range(count):
         auction = Auction(derive(seed, number))

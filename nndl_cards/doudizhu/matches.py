@@ -39,12 +39,15 @@ def match(
     landlord, for a bid of 1.
     """
     work = partial(_play_chunk, check_bot(a), check_bot(b))
-    jobs = parallel.chunks(check_whole("deals", deals), CHUNK, seed)
-    wins, points = Tally(), Tally()
-    results = parallel.run(work, jobs, workers, executor)
-    for more_wins, more_points in parallel.progress(results, -(-deals // CHUNK), "deals"):
+    deals, wins, points = check_whole("deals", deals), Tally(), Tally()
+    for more_wins, more_points in parallel.in_chunks(work, deals, CHUNK, seed, workers, executor):
         wins, points = wins + more_wins, points + more_points
     return Match(win_rate(wins), points.estimate())
+
+
+def share_won(as_landlord: int, as_peasants: int) -> float:
+    """From a side's points in a deal's two games. They share their cards, so are one sample."""
+    return ((as_landlord > 0) + (as_peasants > 0)) / 2
 
 
 def win_rate(wins: Tally) -> Estimate:
@@ -55,13 +58,11 @@ def win_rate(wins: Tally) -> Estimate:
     return Estimate(share.value, max(0.0, share.low), min(1.0, share.high), share.n)
 
 
-def _play_chunk(a: Bot, b: Bot, job: tuple[int, int]) -> tuple[Tally, Tally]:
-    count, seed = job
+def _play_chunk(a: Bot, b: Bot, count: int, seed: int) -> tuple[Tally, Tally]:
     wins, points = Tally(), Tally()
     for number in range(count):
         as_landlord = play_out(Deal(derive(seed, number), landlord=0), [a, b, b]).points[0]
         as_peasants = -play_out(Deal(derive(seed, number), landlord=0), [b, a, a]).points[0]
-        # The two games share their cards, so together they are one sample.
-        wins.add(((as_landlord > 0) + (as_peasants > 0)) / 2)
+        wins.add(share_won(as_landlord, as_peasants))
         points.add((as_landlord + as_peasants) / 2)
     return wins, points

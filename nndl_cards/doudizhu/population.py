@@ -75,16 +75,14 @@ def log_rows(
     """The rows of a log, header first."""
     yield COLUMNS
     work = partial(_sitting, max(12, deals // DEALS_PER_PLAYER), seed)
-    sittings = parallel.run(work, parallel.chunks(deals, SITTING, seed), workers, executor)
     number = 0
-    for sitting in parallel.progress(sittings, -(-deals // SITTING), "tables"):
+    for sitting in parallel.in_chunks(work, deals, SITTING, seed, workers, executor):
         for rows in sitting:
             number += 1
             yield from ((number, *row) for row in rows)
 
 
-def _sitting(crowd: int, crowd_seed: int, job: tuple[int, int]) -> list[list[tuple[object, ...]]]:
-    count, seed = job
+def _sitting(crowd: int, crowd_seed: int, count: int, seed: int) -> list[list[tuple[object, ...]]]:
     rng = stream(seed, "table")
     names = [f"sim{number}" for number in rng.sample(range(crowd), 3)]
     players = [random_player(name, stream(crowd_seed, name)) for name in names]

@@ -15,6 +15,7 @@ from nndl_cards.doudizhu import fast
 from nndl_cards.doudizhu.bots import RuleBot
 from nndl_cards.doudizhu.cards import shuffled_deck
 from nndl_cards.doudizhu.game import Deal, View
+from nndl_cards.doudizhu.matches import share_won
 from nndl_cards.doudizhu.positions import encode_moves, positions
 from nndl_cards.network import Network
 
@@ -88,7 +89,7 @@ def trial(net: Network, deals: int, seed: int) -> Tally:
             game.act(max(zip(view.legal, values), key=lambda pair: pair[1])[0])
     wins = Tally()
     for as_landlord, as_peasants in zip(games, games[deals:]):
-        wins.add(((as_landlord.points[0] > 0) + (as_peasants.points[0] < 0)) / 2)
+        wins.add(share_won(as_landlord.points[0], -as_peasants.points[0]))
     return wins
 
 

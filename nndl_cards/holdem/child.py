@@ -3,16 +3,14 @@
 import os
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 from threading import Thread
 from types import ModuleType
 from typing import Any
 
 from nndl_cards.core.errors import InputError
+from nndl_cards.core.processes import limit_this_process
 from nndl_cards.holdem import protocol
-
-MAX_MEMORY = 1_000_000_000  # bytes, where the system can enforce it
 
 
 def main() -> None:
@@ -23,8 +21,8 @@ def main() -> None:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     sys.path.append(str(path.parent))
+    limit_this_process()
     if sys.platform != "win32":
-        _limit_memory()
         Thread(target=_leave_with, args=(os.getppid(),), daemon=True).start()
     protocol.answer(lambda: load_file(path), reader, writer)
 
@@ -49,13 +47,6 @@ def load_file(path: Path) -> Any:
             "file with a line such as: bot = MyBot()"
         )
     return classes.pop()()
-
-
-def _limit_memory() -> None:
-    import resource
-
-    with suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
 
 
 def _leave_with(parent: int) -> None:

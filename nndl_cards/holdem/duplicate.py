@@ -47,13 +47,12 @@ class Score(NamedTuple):
 
 
 def play_table(
-    bots: dict[str, Any], terms: Terms, job: tuple[Sequence[str], int, int]
+    bots: dict[str, Any], terms: Terms, names: Sequence[str], deals: int, seed: int
 ) -> dict[str, Score]:
-    """Play a job of (names, deals, seed) once for each seat, with all moving one seat along.
+    """Play the same deals once for each seat, with all the named bots moving one seat along.
 
-    Every hand starts with full stacks. A bot that is removed folds for the rest of the job.
+    Every hand starts with full stacks. A bot that is removed folds for the rest of the sitting.
     """
-    names, deals, seed = job
     size, stacks = len(names), [terms.stack] * len(names)
     chips = {name: [0] * deals for name in names}
     seats = [Seat(bots[name], name, terms.on_error) for name in names]
@@ -135,11 +134,10 @@ def match(
     """
     bots, terms = line_up([a, b]), check_terms(stack, blinds, ante, on_error)
     names, deals = tuple(bots), check_whole("deals", deals)
-    jobs = ((names, *chunk) for chunk in parallel.chunks(deals, SITTING, seed))
-    tables = parallel.run(partial(play_table, bots, terms), jobs, workers, executor)
+    work = partial(play_table, bots, terms, names)
     chips = Tally()
     faults: dict[str, str] = {}
-    for scores in parallel.progress(tables, -(-deals // SITTING), "match"):
+    for scores in parallel.in_chunks(work, deals, SITTING, seed, workers, executor):
         chips += scores[names[0]].chips
         faults = {name: score.reason for name, score in scores.items() if score.faults} | faults
     for name, reason in faults.items():
