@@ -13,7 +13,7 @@ from nndl_cards.core.saved import check_job
 from nndl_cards.core.seeds import derive, settle
 from nndl_cards.holdem.cards import CardsLike
 from nndl_cards.holdem.features import INPUTS, JOB, encode, equity_data
-from nndl_cards.holdem.views import Action, Bet, Fold, View
+from nndl_cards.holdem.views import Action, Bet, Fold, View, pot_at_stake
 
 EXAMPLES, EPOCHS = 100_000, 12
 TEST_SHOWDOWNS = 2000  # for each test hand: enough to know its chance to about 0.01
@@ -49,7 +49,7 @@ class NetworkBot:
             if seat != view.seat
         )
         rivals = max(1, view.opponents - yet_to_pay) + RESPECT * bets_faced
-        pot = view.pot + view.to_call
+        pot = pot_at_stake(view)
         values = {view.check_or_call(): chance**rivals * pot - view.to_call, Fold(): 0.0}
         all_fold = 0.0 if bets_faced else FOLDS**view.opponents
         for bet in map(view.bet_pot, BET_SIZES):

@@ -6,7 +6,7 @@ from nndl_cards.core.errors import InputError, check_whole
 from nndl_cards.core.files import FilePath
 from nndl_cards.core.seeds import settle, stream
 from nndl_cards.holdem.checks import MAX_SEATS, check_blinds
-from nndl_cards.holdem.game import Deal, shuffled
+from nndl_cards.holdem.game import Deal, after, shuffled
 from nndl_cards.holdem.lineup import Bots, line_up
 from nndl_cards.holdem.phh import check_log, record, write_phh
 from nndl_cards.holdem.seats import Seat, play_hand
@@ -52,6 +52,7 @@ class Game:
         self._stacks, self._rebuys, self._dealt = [self.stack] * count, [0] * count, [0] * count
         self._present = list(range(count))
         self._button = count - 2  # so that it first moves to the last seat
+        self._big_blind = -1  # the seat that posted the last one
         self._bankrolls: Bankrolls = [(0, (0,) * count)]
         self._hands_per_point = 1
 
@@ -78,7 +79,7 @@ class Game:
             self._present = [seat for seat in self._present if self._stays(seat)]
             if len(self._present) < 2:
                 return
-            button = next((seat for seat in self._present if seat > self._button), self._present[0])
+            button = self._next_button()
             stacks = [chips * (seat in self._present) for seat, chips in enumerate(self._stacks)]
             cards = shuffled(self._cards, len(stacks))
             deal = Deal(stacks, cards, self.blinds, self.ante, button, rngs=self._rngs)
@@ -86,10 +87,15 @@ class Game:
             for seat in self._present:
                 self._stacks[seat] = result.stacks[seat]
                 self._dealt[seat] += 1
-            self._button = button
+            self._button, self._big_blind = button, deal.order[1 if len(deal.order) > 2 else 0]
             self.hands += 1
             self._note_bankrolls()
             yield deal
+
+    def _next_button(self) -> int:
+        if len(self._present) == 2 and self._big_blind in self._present:
+            return self._big_blind  # so that nobody posts it twice when a third player has left
+        return after(self._button, self._present)[0]
 
     def _stays(self, seat: int) -> bool:
         """Whether a bot plays the next hand. One without chips is asked if it will buy more."""

@@ -102,7 +102,7 @@ class View(NamedTuple):
     @property
     def pot_odds(self) -> float:
         """The chance of winning at which a call breaks even."""
-        return self.to_call / (self.pot + self.to_call)
+        return self.to_call / pot_at_stake(self)
 
     def check_or_call(self) -> Action:
         return Call() if self.to_call else Check()
@@ -124,6 +124,12 @@ class View(NamedTuple):
     def __repr__(self) -> str:
         cards = " ".join(self.hand) + (" on " + " ".join(self.board) if self.board else "")
         return f"<View: seat {self.seat} has {cards}, pot {self.pot}, {self.to_call} to call>"
+
+
+def pot_at_stake(view: View) -> int:
+    """The pot after a call, without the part of any bet that the caller has no chips to match."""
+    paid = view.players[view.seat].paid + view.to_call
+    return view.pot + view.to_call - sum(max(0, player.paid - paid) for player in view.players)
 
 
 class Result(NamedTuple):

@@ -105,3 +105,14 @@ def test_it_does_not_fear_players_who_may_yet_fold(bundled):
 )
 def test_the_bundled_network_beats_every_sample_bot(bundled, rival, deals):
     assert match(bundled, rival, deals, seed=2, on_error="raise").points.low > 0
+
+
+def test_chips_that_a_short_stack_cannot_win_do_not_tempt_it(bundled):
+    views = []
+    for shove in 20, 1000:
+        deal = Deal([20, shove], "7c2d AsAh 3c4h5s9dJc")
+        deal.act(Bet(shove))
+        views.append(deal.view())
+    assert [view.pot_odds for view in views] == [18 / 40, 18 / 40]
+    assert bundled.values(views[0]) == bundled.values(views[1])
+    assert bundled.play(views[1]) == Fold()

@@ -60,6 +60,22 @@ def test_the_button_moves_and_every_bot_hears_what_was_shown():
         assert [len(hand) for hand in result.shown] == [2 * (s not in folded) for s in range(3)]
 
 
+@pytest.mark.parametrize("leaver", range(3))
+def test_nobody_posts_the_big_blind_twice_when_a_table_comes_down_to_two(leaver):
+    class Leaver(Watcher):
+        def observe(self, result):
+            raise RuntimeError
+
+    bots = [Leaver() if seat == leaver else Watcher() for seat in range(3)]
+    Game(bots, seed=1).play(5)
+    big_blinds = [
+        next(step.seat for step in result.history if step.action == holdem.Check())
+        for result in bots[leaver - 1].results
+    ]
+    assert len(big_blinds) == 5
+    assert all(one != following for one, following in zip(big_blinds, big_blinds[1:]))
+
+
 def test_a_bot_that_will_not_rebuy_leaves_and_the_last_bot_ends_the_game():
     class Proud(Watcher):
         def rebuy(self, standing):
