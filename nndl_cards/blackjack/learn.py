@@ -22,7 +22,7 @@ from nndl_cards.blackjack.rules import ACTIONS, DEFAULT, Rules, check_rules, leg
 from nndl_cards.blackjack.runs import Run
 from nndl_cards.blackjack.strategy import Cell
 from nndl_cards.core import parallel, saved, seeds
-from nndl_cards.core.errors import InputError, check_whole
+from nndl_cards.core.errors import check_whole
 from nndl_cards.core.files import FilePath
 from nndl_cards.workbench import fast
 
@@ -61,11 +61,7 @@ class NetworkBot:
 
     @classmethod
     def load(cls, path: FilePath) -> "NetworkBot":
-        net = fast.load(path)
-        try:
-            return cls(net)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
+        return saved.as_player(cls, fast.load(path), path)
 
     @classmethod
     def pretrained(cls) -> "NetworkBot":
@@ -73,7 +69,7 @@ class NetworkBot:
         return cls.load(datasets.bundled("blackjack_play.json.gz"))
 
     def __repr__(self) -> str:
-        return f"<NetworkBot: {self.net.sizes}>"
+        return f"NetworkBot({self.net!r})"
 
 
 def train(

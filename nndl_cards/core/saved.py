@@ -12,6 +12,7 @@ from nndl_cards.core.examples import numbers
 from nndl_cards.core.files import FilePath, read_json, write_text
 
 Net = TypeVar("Net")
+Player = TypeVar("Player")
 
 FORMAT = "nndl-cards network"
 VERSION = 1
@@ -74,6 +75,14 @@ def check_job(net: Any, job: Mapping[str, Any], inputs: int, outputs: int) -> No
             f"A network for {wanted} has {inputs} inputs and {outputs} outputs, but this one has "
             f"{net.sizes[0]} and {net.sizes[-1]}. Give one that was trained for this job."
         )
+
+
+def as_player(make: Callable[[Net], Player], net: Net, path: FilePath) -> Player:
+    """`make(net)`, for a network from a file. If it is not fit for the job, say which file."""
+    try:
+        return make(net)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def _checked(record: dict[str, Any]) -> dict[str, Any]:

@@ -34,9 +34,10 @@ class Bidder:
 
     @classmethod
     def load(cls, path: FilePath) -> Bidder:
-        return cls(network.load(path))
+        return saved.as_player(cls, network.load(path), path)
 
     def save(self, path: FilePath) -> None:
+        self.net.job = JOB | {"features": self.features} | self.net.job
         self.net.save(path)
 
     def values(self, view: BidView) -> dict[int, float]:

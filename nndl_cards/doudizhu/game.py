@@ -99,9 +99,11 @@ class Deal:
             self._start_play(check_whole("landlord", landlord, 0, 2))
 
     def view(self) -> BidView | View:
+        if self.over:
+            raise IllegalAction("This deal is over, so it is nobody's turn. See its .points.")
         seat, hands = self.turn, self.hands
         if self.landlord is None:
-            legal = () if self.over else rules.legal_bids(self.bids)
+            legal = rules.legal_bids(self.bids)
             return BidView(hands[seat], seat, self.bids, legal, self._rngs[seat])
         cards_left = len(hands[0]), len(hands[1]), len(hands[2])
         return View(
@@ -155,7 +157,7 @@ class Deal:
             stake = rules.stake(max(self.bids, default=1), self.history, landlord)
             won = stake if seat == landlord else -stake
             first, second, third = (2 * won if each == landlord else -won for each in SEATS)
-            self.over, self.points, self._legal = True, (first, second, third), ()
+            self.over, self.points = True, (first, second, third)
 
     def __repr__(self) -> str:
         if self.over:

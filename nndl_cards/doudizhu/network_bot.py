@@ -32,10 +32,11 @@ class NetworkBot:
 
     @classmethod
     def load(cls, path: FilePath) -> NetworkBot:
-        return cls(network2.load(path))
+        return saved.as_player(cls, network2.load(path), path)
 
     def save(self, path: FilePath) -> None:
         """Save the card-playing network. A bidder has a file of its own."""
+        self.net.job = JOB | self.net.job
         self.net.save(path)
 
     def values(self, view: View) -> dict[Move, float]:

@@ -45,7 +45,7 @@ def play(opponent: Bot, adviser: NetworkBot, deals: int | None, seed: int | None
             first_bidder = first_bidder if deal.landlord is None else deal.landlord
             score = [before + points for before, points in zip(score, deal.points)]
             print(f"Score: {_by_name(score)}")
-    except prompts.Leave:
+    except (prompts.Leave, KeyboardInterrupt):
         print(f"Final score: {_by_name(score)}")
 
 

@@ -5,11 +5,11 @@ from typing import Any, Self
 import numpy as np
 
 from nndl_cards import datasets, network, network2
+from nndl_cards.core import saved
 from nndl_cards.core.errors import check_whole
 from nndl_cards.core.estimates import Estimate, mean
 from nndl_cards.core.examples import Examples
 from nndl_cards.core.files import FilePath
-from nndl_cards.core.saved import check_job
 from nndl_cards.core.seeds import derive, settle
 from nndl_cards.holdem.cards import CardsLike
 from nndl_cards.holdem.features import INPUTS, JOB, encode, equity_data
@@ -28,7 +28,7 @@ class NetworkBot:
     """Asks a network for its chance of winning, and takes the action that is worth most."""
 
     def __init__(self, net: Any) -> None:
-        check_job(net, JOB, INPUTS, 1)
+        saved.check_job(net, JOB, INPUTS, 1)
         self.net, self.name = net, type(self).__name__
 
     def chance(self, hand: CardsLike, board: CardsLike = "") -> float:
@@ -64,12 +64,12 @@ class NetworkBot:
         return max(values, key=values.__getitem__)
 
     def save(self, path: FilePath) -> None:
-        self.net.job = self.net.job | JOB
+        self.net.job = JOB | self.net.job
         self.net.save(path)
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
-        return cls(network2.load(path))
+        return saved.as_player(cls, network2.load(path), path)
 
     @classmethod
     def pretrained(cls) -> Self:
@@ -77,7 +77,7 @@ class NetworkBot:
         return cls.load(datasets.bundled("holdem_equity.json.gz"))
 
     def __repr__(self) -> str:
-        return f"NetworkBot({self.net})"
+        return f"NetworkBot({self.net!r})"
 
 
 def train(

@@ -22,6 +22,7 @@ import argparse
 import contextlib
 import io
 import os
+import random
 import re
 import shutil
 import sys
@@ -34,6 +35,7 @@ from unittest import mock
 
 import matplotlib
 import matplotlib.pyplot as plt
+import numpy as np
 from matplotlib.artist import Artist
 from PIL import Image
 
@@ -113,6 +115,8 @@ def save_picture(path):
 def fresh_prompt(show):
     """Give the names of a new, offline prompt, in a temporary folder that has the example bots."""
     main = types.ModuleType("__main__")
+    random.seed(0)  # so that a network with no seed of its own cannot fail a page by chance
+    np.random.seed(0)
     with (
         tempfile.TemporaryDirectory() as folder,
         contextlib.chdir(folder),
