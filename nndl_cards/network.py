@@ -172,10 +172,10 @@ def load(filename: FilePath, seed: int | None = None) -> Network:
     return saved.restore(Network, saved.read_network(filename), seed)
 
 
+@np.errstate(over="ignore")
 def sigmoid(z: Any) -> Any:
     """Squash z to between 0 and 1. Far below zero exp(-z) is infinite, which rightly gives 0."""
-    with np.errstate(over="ignore"):
-        return 1.0 / (1.0 + np.exp(-z))
+    return 1.0 / (1.0 + np.exp(-z))
 
 
 def sigmoid_prime(z: Any) -> Any:

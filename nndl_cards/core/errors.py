@@ -35,7 +35,7 @@ def check_whole(name: str, value: Any, least: int = 1, most: float = math.inf) -
 
 def check_number(name: str, value: Any, least: float = 0, most: float = math.inf) -> float:
     """Return `value` as a float, if it is a finite number from `least` to `most`."""
-    is_number = type(value) is float or (isinstance(value, Real) and not isinstance(value, bool))
+    is_number = isinstance(value, (float, int, Real)) and not isinstance(value, bool)
     if is_number and least <= value <= most and _is_finite(value):
         return float(value)
     raise InputError(f"{name} must be a number {_span(least, most)}, not {brief(value)}.")

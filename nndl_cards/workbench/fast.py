@@ -102,7 +102,7 @@ class Network(network2.Network):
         parts = [
             *(self.update_mini_batch, self._plain().update_mini_batch, self._summed_gradient),
             *(self.backprop, self._output_error, self.cost_derivative, self.cost.delta),
-            *(network.sigmoid, network.sigmoid_prime),
+            *(getattr(network.sigmoid, "__wrapped__", None), network.sigmoid_prime),
         ]
         # A function's globals say where it was written, even if it borrows the name of ours.
         homes = {getattr(part, "__globals__", {}).get("__name__") for part in parts}

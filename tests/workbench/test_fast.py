@@ -163,6 +163,15 @@ def test_a_replaced_sigmoid_is_honoured(blobs, monkeypatch):
     assert_same(net, plain)
 
 
+def test_a_sigmoid_that_wraps_ours_is_honoured(blobs, monkeypatch):
+    ours = network.sigmoid
+    monkeypatch.setattr(network, "sigmoid", functools.wraps(ours)(lambda z: ours(2 * z)))
+    net, plain = fast.Network([8, 4, 3], seed=1), network.Network([8, 4, 3], seed=1)
+    for each in net, plain:
+        each.SGD(blobs[0], 1, 10, 0.1, verbose=False)
+    assert_same(net, plain)
+
+
 def test_ctrl_c_leaves_the_last_whole_epoch(blobs):
     net, plain = fast.Network([8, 3], seed=1), network.Network([8, 3], seed=1)
     real = fast_epoch.blocks
