@@ -19,8 +19,15 @@ DEALS, TEST_SEED = 2000, 2026
 
 def speed():
     print("Games of random moves")
-    ours = (lambda: match(RandomBot(), RandomBot(), 1000), 2000)
-    measure.race({"ours": ours, "RLCard": (lambda: rlcard_random_games(200), 200)}, "games")
+    ours = (lambda: _random_games(500), 500)
+    theirs = (lambda: rlcard_random_games(60), 60)
+    measure.race({"ours": ours, "RLCard": theirs}, "games", rounds=41)
+
+
+def _random_games(count):
+    """No two alike. A match would play each twice, and the second would come from our caches."""
+    for _ in range(count):
+        doudizhu.play_out(doudizhu.Deal(landlord=0), [RandomBot()] * 3)
 
 
 def rule():

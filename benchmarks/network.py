@@ -33,6 +33,7 @@ def speed(args):
             "scikit-learn": (rivals.scikit_learn(SIZES, inputs, labels, 20, 1), rows),
         },
         "rows",
+        rounds=11,
     )
 
 
