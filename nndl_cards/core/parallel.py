@@ -59,7 +59,7 @@ def in_chunks(
     executor: Executor | None = None,
 ) -> Iterator[Result]:
     """Yield `work(count, seed)` for each of the `chunks`, in order, with a progress bar."""
-    results = run(partial(_do_chunk, work), chunks(total, size, seed), workers, executor)
+    results = run(partial(spread, work), chunks(total, size, seed), workers, executor)
     return progress(results, math.ceil(total / size))
 
 
@@ -79,8 +79,9 @@ def progress(items: Iterable[Result], total: int) -> Iterator[Result]:
     return iter(tqdm(items, total=total, leave=False, delay=1))
 
 
-def _do_chunk(work: Callable[[int, int], Result], chunk: tuple[int, int]) -> Result:
-    return work(*chunk)
+def spread(work: Callable[..., Result], job: tuple[Any, ...]) -> Result:
+    """`work(*job)`, for a job of several arguments. A lambda could not be sent to a worker."""
+    return work(*job)
 
 
 def _in_order(

@@ -15,7 +15,7 @@ from nndl_cards.core.estimates import Estimate, mean
 from nndl_cards.core.seeds import derive, settle, stream
 from nndl_cards.core.tables import format_table
 from nndl_cards.holdem.checks import MAX_SEATS
-from nndl_cards.holdem.duplicate import SITTING, Score, Terms, check_terms, play_table
+from nndl_cards.holdem.duplicate import SITTING, check_terms, play_table
 from nndl_cards.holdem.lineup import Bots, line_up
 from nndl_cards.holdem.proxy import ProcessBot
 from nndl_cards.holdem.seats import BotError, Seat
@@ -122,7 +122,8 @@ def tournament(
     rounds = {name: [0.0] * count for name in starters if len(starters) > 1}
     hands = dict.fromkeys(named, 0)
     jobs = (job for _, job in draw())
-    tables = parallel.run(partial(_play_job, named, terms), jobs, workers, executor)
+    work = partial(parallel.spread, partial(play_table, named, terms))
+    tables = parallel.run(work, jobs, workers, executor)
     tables = parallel.progress(tables, sum(1 for _ in draw()))
     for scores, (number, _) in zip(tables, draw()):
         for name, score in scores.items():
@@ -161,10 +162,6 @@ def _try_to_start(seat: Seat) -> str:
         except BotError as error:
             seat.blame(error, "On starting: ")
     return seat.reason
-
-
-def _play_job(bots: dict[str, Any], terms: Terms, job: Job) -> dict[str, Score]:
-    return play_table(bots, terms, *job)
 
 
 def _draw(
