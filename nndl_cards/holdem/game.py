@@ -129,8 +129,7 @@ class Deal:
             for seat in self.order:
                 self._pay(seat, self.ante)
             self._begin("preflop", 0)  # an ante is no part of a bet
-        # Heads-up, the button posts the small blind.
-        small, big = self.order[:2] if len(self.order) > 2 else reversed(self.order)
+        small, big = blind_seats(self.order)
         self._pay(small, self.blinds[0])
         self._pay(big, self.blinds[1])
         self._high_bet = self.blinds[1]  # in full, even if the big blind is all-in for less
@@ -197,6 +196,11 @@ def _hand_out(cards: Cards, seats: int) -> tuple[list[Cards], Cards]:
             "and then five for the board."
         )
     return [cards[at : at + 2] for at in range(0, 2 * seats, 2)], cards[2 * seats : 2 * seats + 5]
+
+
+def blind_seats(order: list[int]) -> list[int]:
+    """Who posts the small blind and the big. Heads-up the button, last in order, is the small."""
+    return order[:2] if len(order) > 2 else order[::-1]
 
 
 def after(seat: int, seats: list[int]) -> list[int]:

@@ -6,7 +6,7 @@ from nndl_cards.core.errors import InputError, check_whole
 from nndl_cards.core.files import FilePath
 from nndl_cards.core.seeds import settle, stream
 from nndl_cards.holdem.checks import MAX_SEATS, check_blinds
-from nndl_cards.holdem.game import Deal, after, shuffled
+from nndl_cards.holdem.game import Deal, after, blind_seats, shuffled
 from nndl_cards.holdem.lineup import Bots, line_up
 from nndl_cards.holdem.phh import check_log, record, write_phh
 from nndl_cards.holdem.seats import Seat, play_hand
@@ -87,7 +87,7 @@ class Game:
             for seat in self._present:
                 self._stacks[seat] = result.stacks[seat]
                 self._dealt[seat] += 1
-            self._button, self._big_blind = button, deal.order[1 if len(deal.order) > 2 else 0]
+            self._button, self._big_blind = button, blind_seats(deal.order)[1]
             self.hands += 1
             self._note_bankrolls()
             yield deal
