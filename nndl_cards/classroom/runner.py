@@ -20,7 +20,7 @@ from nndl_cards.classroom.guard import too_slow
 from nndl_cards.classroom.labs import Lab
 from nndl_cards.classroom.marking import Mark, Marks, nothing
 from nndl_cards.core.errors import InputError
-from nndl_cards.core.processes import kill_with_children, python_command
+from nndl_cards.core.processes import THREAD_SETTINGS, kill_with_children, python_command
 
 TIME_TO_START = 30.0  # the seconds that stand for a step, until the process has logged one
 MAX_LOST_LINES = 5  # top-level statements that may each end the process
@@ -112,8 +112,6 @@ def _read_log(log: Path) -> list[dict[str, Any]]:
 
 
 def _environment() -> dict[str, str]:
-    from nndl_cards.core.pool import THREAD_SETTINGS  # here, since a browser has no processes
-
     # Sets of text keep one order from run to run, and no plot opens a window and waits.
     steady = {"PYTHONHASHSEED": "0", "MPLBACKEND": "Agg"}
     return dict(os.environ) | dict.fromkeys(THREAD_SETTINGS, "1") | steady

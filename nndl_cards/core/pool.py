@@ -8,13 +8,7 @@ from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from typing import Any
 
 from nndl_cards.core.errors import InputError
-
-THREAD_SETTINGS = (
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-)
+from nndl_cards.core.processes import THREAD_SETTINGS
 
 
 class Pool(ProcessPoolExecutor):

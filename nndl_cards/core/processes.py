@@ -8,6 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 
 MAX_MEMORY = 1_000_000_000  # bytes
+THREAD_SETTINGS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
 
 
 def python_command(module: str, argument: Path) -> list[str]:

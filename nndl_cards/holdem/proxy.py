@@ -19,7 +19,7 @@ from typing import IO, Any, Self
 
 from nndl_cards.core.errors import InputError, brief, check_number
 from nndl_cards.core.files import FilePath, as_path
-from nndl_cards.core.processes import kill_with_children, python_command
+from nndl_cards.core.processes import THREAD_SETTINGS, kill_with_children, python_command
 from nndl_cards.holdem import protocol
 from nndl_cards.holdem.protocol import MAX_LINE, Message
 from nndl_cards.holdem.seats import BotError, printable
@@ -195,8 +195,6 @@ class ProcessBot(Proxy):
         super().start()
 
     def _connect(self) -> Line:
-        from nndl_cards.core.pool import THREAD_SETTINGS  # here, since a browser has no processes
-
         pipe = subprocess.PIPE
         try:
             process: Any = subprocess.Popen(
