@@ -99,10 +99,11 @@ class Network(network2.Network):
     def _is_as_written(self) -> bool:
         """Whether the layers have their shapes, and every part of the algorithm is still ours."""
         shapes = [(n, 1) for n in self.sizes[1:]] + list(zip(self.sizes[1:], self.sizes))
+        sigmoid = getattr(network.sigmoid, "__wrapped__", None)  # ours is under numpy's decorator
         parts = [
             *(self.update_mini_batch, self._plain().update_mini_batch, self._summed_gradient),
             *(self.backprop, self._output_error, self.cost_derivative, self.cost.delta),
-            *(getattr(network.sigmoid, "__wrapped__", None), network.sigmoid_prime),
+            *(sigmoid, network.sigmoid_prime),
         ]
         # A function's globals say where it was written, even if it borrows the name of ours.
         homes = {getattr(part, "__globals__", {}).get("__name__") for part in parts}
